@@ -1,0 +1,1 @@
+"""The front door: graph description, command line and evaluation."""

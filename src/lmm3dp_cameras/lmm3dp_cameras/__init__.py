@@ -1,0 +1,1 @@
+"""Capture of fresh, calibrated frames from the camera drivers."""

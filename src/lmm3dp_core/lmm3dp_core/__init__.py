@@ -1,0 +1,1 @@
+"""Value types, geometry, errors and configuration that every package shares."""

@@ -1,0 +1,107 @@
+"""Where user data lives, and how files are read and written."""
+
+import os
+import tempfile
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platformdirs
+import pydantic
+import yaml
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
+
+MAX_YAML_BYTES = 1_000_000
+
+ModelT = TypeVar("ModelT", bound=pydantic.BaseModel)
+
+
+class StrictModel(pydantic.BaseModel):
+    """A part of a file, in which a misspelt key is an error."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _name_unknown_keys(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            for key in data.keys() - cls.model_fields.keys():
+                raise ValueError(unknown_name("key", key, cls.model_fields))
+        return data
+
+
+class _Loader(yaml.BaseLoader):
+    """Leaves values as text for the model to convert, so that a bare `on` stays a word."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        mapping: dict[Hashable, Any] = {}
+        seen = set()
+        for key_node, value_node in node.value:
+            key = str(self.construct_scalar(key_node)).strip().lower()
+            if key in seen:
+                raise yaml.MarkedYAMLError(None, None, f"{key!r} is repeated", key_node.start_mark)
+            seen.add(key)
+            left_blank = value_node.value == "" and value_node.style is None
+            if not left_blank:
+                mapping[key] = self.construct_object(value_node, deep=True)
+        return mapping
+
+
+def user_home() -> Path:
+    """`$LMM3DP_HOME`, by default the XDG data folder."""
+    return Path(os.environ.get("LMM3DP_HOME") or platformdirs.user_data_dir("lmm3dp"))
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Leave either the old file or the whole new one, whenever the process dies."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as scratch:
+            partial = Path(scratch, path.name)
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+    except OSError as error:
+        raise Lmm3dpError(ErrorCode.BAD_FILE, f"Cannot write {path}: {error.strerror}.") from error
+
+
+def load_yaml_documents(path: Path, model: type[ModelT]) -> list[ModelT]:
+    """Every document of a YAML file, checked against `model`. Keys may be in any letter case."""
+    try:
+        if path.stat().st_size > MAX_YAML_BYTES:
+            raise _bad(path, f"the file is over the limit of {MAX_YAML_BYTES:,} bytes")
+        with path.open("rb") as file:
+            documents = [document for document in yaml.load_all(file, _Loader) if document]
+        if not documents:
+            raise _bad(path, "the file is empty")
+        return [model.model_validate(document) for document in documents]
+    except OSError as error:
+        raise _bad(path, str(error.strerror)) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise _bad(path, " ".join(str(error).split())) from error
+    except pydantic.ValidationError as error:
+        raise _bad(path, describe_problems(error)) from error
+
+
+def load_yaml(path: Path, model: type[ModelT]) -> ModelT:
+    """A YAML file of one document."""
+    first, *others = load_yaml_documents(path, model)
+    if others:
+        raise _bad(path, "expected one document; remove the '---' between them")
+    return first
+
+
+def describe_problems(error: pydantic.ValidationError) -> str:
+    """One line that names each faulty key."""
+    return "; ".join(
+        f"{'.'.join(map(str, problem['loc']))}: ".lstrip(": ")
+        + problem["msg"].removeprefix("Value error, ")
+        for problem in error.errors()
+    )
+
+
+def _bad(path: Path, problem: str) -> Lmm3dpError:
+    return Lmm3dpError(ErrorCode.BAD_CONFIGURATION, f"{path}: {problem}")

@@ -1,0 +1,61 @@
+"""The one pose type. Metres, radians, quaternions in xyzw order."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+Array = NDArray[Any]
+
+# The hand points down, and its fingers close along the base's y axis.
+HAND_DOWN = Rotation.from_euler("x", np.pi)
+# A parallel gripper grasps the same after this turn about its approach axis.
+HALF_TURN = Rotation.from_euler("z", np.pi)
+
+
+@dataclass(frozen=True, eq=False)
+class Pose:
+    """A child frame in its parent frame, which is the robot's base unless stated."""
+
+    position: Array
+    rotation: Rotation
+
+    @classmethod
+    def from_xyzw(cls, position: ArrayLike, quaternion: ArrayLike = (0, 0, 0, 1)) -> "Pose":
+        return cls(np.array(position, float), Rotation.from_quat(np.array(quaternion, float)))
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> "Pose":
+        return cls(np.array(matrix[:3, 3], float), Rotation.from_matrix(matrix[:3, :3]))
+
+    @property
+    def xyzw(self) -> Array:
+        return np.asarray(self.rotation.as_quat())
+
+    def apply(self, points: ArrayLike) -> Array:
+        """Points (..., 3) of the child frame, in the parent frame."""
+        return np.asarray(np.asarray(points) @ self.rotation.as_matrix().T + self.position)
+
+    def inverse(self) -> "Pose":
+        back = self.rotation.inv()
+        return Pose(-back.apply(self.position), back)
+
+    def __matmul__(self, other: "Pose") -> "Pose":
+        return Pose(self.apply(other.position), self.rotation * other.rotation)
+
+    def translated(self, offset: ArrayLike) -> "Pose":
+        """Moved by `offset`, given in the parent frame."""
+        return Pose(self.position + np.asarray(offset), self.rotation)
+
+    def distance_to(self, other: "Pose") -> float:
+        return float(np.linalg.norm(self.position - other.position))
+
+    def angle_to(self, other: "Pose") -> float:
+        return float((self.rotation.inv() * other.rotation).magnitude())
+
+
+def nearest_twin(hand: Rotation, reference: Rotation) -> Rotation:
+    """Of a hand rotation and its half-turned twin, the one closer to `reference`."""
+    return min(hand, hand * HALF_TURN, key=lambda twin: (reference.inv() * twin).magnitude())

@@ -1,0 +1,23 @@
+"""What the policy asks of the arm, and what the arm's controller is sent."""
+
+from dataclasses import dataclass
+
+from lmm3dp_core.geometry import Array, Pose
+
+
+@dataclass(frozen=True, eq=False)
+class Keyframe:
+    """Move the point between the fingertips to `pose`, then set the gripper."""
+
+    pose: Pose
+    gripper_open: bool
+    avoid_collisions: bool  # true: a planned move; false: a straight, slow one that may touch
+
+
+@dataclass(frozen=True, eq=False)
+class Trajectory:
+    """A timed joint path that starts and ends at rest."""
+
+    times: Array  # (n,) seconds from the start
+    positions: Array  # (n, 7)
+    velocities: Array  # (n, 7)

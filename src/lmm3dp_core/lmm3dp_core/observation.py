@@ -1,0 +1,44 @@
+"""What the sensors report. Planner, policy and executor know nothing else of the world."""
+
+from dataclasses import dataclass
+
+from lmm3dp_core.geometry import Array, Pose
+
+# Fingers closer than this have nothing between them.
+EMPTY_GRIP_WIDTH = 0.002
+# Fingers further apart than this are open.
+OPEN_GRIP_WIDTH = 0.075
+
+
+@dataclass(frozen=True, eq=False)
+class CameraFrame:
+    """One RGB-D view, with depth aligned to colour."""
+
+    color: Array  # (height, width, 3) uint8, RGB
+    depth: Array  # (height, width) float32 metres; 0 where there is none
+    intrinsics: Array  # (3, 3)
+    pose: Pose  # the optical frame: z forward, x right, y down
+
+
+@dataclass(frozen=True, eq=False)
+class RobotState:
+    """What a Franka driver reports."""
+
+    joints: Array  # (7,) radians, in the robot profile's order
+    gripper_width: float  # the full gap between the fingers
+
+    @property
+    def gripper_open(self) -> bool:
+        return self.gripper_width > OPEN_GRIP_WIDTH
+
+    @property
+    def holding(self) -> bool:
+        return EMPTY_GRIP_WIDTH < self.gripper_width <= OPEN_GRIP_WIDTH
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """Every camera's view, taken with the arm at rest."""
+
+    frames: dict[str, CameraFrame]  # by camera name: front, wrist
+    robot: RobotState

@@ -1,0 +1,72 @@
+"""The robot cell, as `config/lmm3dp.yaml` describes it. Every node reads the same file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from lmm3dp_core.files import StrictModel, load_yaml
+from lmm3dp_core.geometry import Array
+
+Vector = tuple[float, float, float]
+PerJoint = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
+Fraction = Annotated[float, Field(gt=0, le=1)]
+
+
+class Box(StrictModel):
+    """An axis-aligned box in the base frame."""
+
+    low: Vector
+    high: Vector
+
+    @model_validator(mode="after")
+    def _ordered(self) -> "Box":
+        if not np.less(self.low, self.high).all():
+            raise ValueError("each coordinate of low must be below that of high")
+        return self
+
+    def contains(self, points: Array) -> Array:
+        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))
+
+
+class RobotProfile(StrictModel):
+    base_frame: str
+    hand_frame: str
+    joints: Annotated[tuple[str, ...], Field(min_length=7, max_length=7)]
+    finger_joints: tuple[str, str]
+    lower: PerJoint
+    upper: PerJoint
+    max_velocity: PerJoint
+    max_acceleration: PerJoint
+    home: PerJoint
+    arm_action: str
+    gripper_namespace: str
+    wrench_topic: str
+
+
+class CameraSettings(StrictModel):
+    namespace: str
+    rate: PositiveFloat
+
+
+class MotionSettings(StrictModel):
+    speed_scale: Fraction
+    contact_speed: PositiveFloat
+    contact_stop_force: PositiveFloat
+    grasp_force: PositiveFloat
+    clearance: PositiveFloat
+    planning_time: PositiveFloat
+
+
+class Settings(StrictModel):
+    robot: RobotProfile
+    cameras: dict[str, CameraSettings]
+    workspace: Box
+    fixed_geometry: tuple[Box, ...] = ()
+    motion: MotionSettings
+    max_keyframes: PositiveInt
+
+
+def load_settings(path: Path) -> Settings:
+    return load_yaml(path, Settings)

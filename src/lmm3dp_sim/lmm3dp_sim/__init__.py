@@ -1,0 +1,1 @@
+"""The simulated kitchen: mock Franka and cameras, scripted demonstrator and judge."""
