@@ -1,0 +1,11 @@
+"""Where the shipped files are, in a checkout and in every kind of install."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+
+# In a checkout, `config` is a link to the top-level folder; an install holds a copy.
+CONFIG = (_PACKAGE / "config").resolve()
+SETTINGS = CONFIG / "lmm3dp.yaml"
+SCENARIOS = CONFIG / "scenarios"
+SHIPPED_CHECKPOINT = _PACKAGE / "checkpoint"
