@@ -1,0 +1,2 @@
+float64 position  # half the gap, on a Franka
+float64 max_effort

@@ -1,0 +1,30 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>lmm3dp</name>
+  <version>0.1.0</version>
+  <description>The front door of lmm3dp: launch file, command line and evaluation.</description>
+  <maintainer email="maintainers@users.noreply.lmm3dp.example">Lmm3dp maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- The Python libraries are pinned in requirements/runtime.txt. -->
+  <exec_depend>action_msgs</exec_depend>
+  <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lmm3dp_cameras</exec_depend>
+  <exec_depend>lmm3dp_core</exec_depend>
+  <exec_depend>lmm3dp_executor</exec_depend>
+  <exec_depend>lmm3dp_interfaces</exec_depend>
+  <exec_depend>lmm3dp_learning</exec_depend>
+  <exec_depend>lmm3dp_perception</exec_depend>
+  <exec_depend>lmm3dp_planner</exec_depend>
+  <exec_depend>lmm3dp_policy</exec_depend>
+  <exec_depend>lmm3dp_sim</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(lmm3dp_interfaces)
+
+find_package(ament_cmake REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(geometry_msgs REQUIRED)
+find_package(sensor_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+rosidl_generate_interfaces(${PROJECT_NAME}
+  action/MoveToKeyframe.action
+  action/RunSkill.action
+  action/RunTask.action
+  msg/FeatureField.msg
+  msg/Keyframe.msg
+  srv/ComputeFeatureField.srv
+  srv/JudgeScene.srv
+  DEPENDENCIES geometry_msgs sensor_msgs std_msgs
+)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()
