@@ -1,0 +1,30 @@
+"""What the nodes share. One thread spins each node and never blocks; long work has its own."""
+
+from lmm3dp_core.ros.clients import (
+    ActionLink,
+    call_action,
+    call_service,
+    connect_action,
+    connect_service,
+    raise_if_failed,
+)
+from lmm3dp_core.ros.lifetime import read_parameter, read_settings, run_node, spinning_node
+from lmm3dp_core.ros.servers import GoalServer, serve
+from lmm3dp_core.ros.threads import in_worker, subscribed
+
+__all__ = [
+    "ActionLink",
+    "GoalServer",
+    "call_action",
+    "call_service",
+    "connect_action",
+    "connect_service",
+    "in_worker",
+    "raise_if_failed",
+    "read_parameter",
+    "read_settings",
+    "run_node",
+    "serve",
+    "spinning_node",
+    "subscribed",
+]

@@ -1,0 +1,123 @@
+"""Blocking calls of actions and services, each with a bound. Never make one from a callback."""
+
+import time
+from collections.abc import Callable
+from threading import Event
+from typing import Any
+
+from rclpy.action import ActionClient
+from rclpy.client import Client
+from rclpy.node import Node
+from rclpy.task import Future
+
+from lmm3dp_core.cancel import raise_if_cancelled
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros.threads import on_spin_thread
+
+STARTUP_TIMEOUT = 180.0  # for a node to load its networks on a busy machine
+REPLY_TIMEOUT = 10.0  # for a server to accept a goal, or to end a cancelled one
+POLL_PERIOD = 0.01
+
+
+class ActionLink(ActionClient):
+    """An action client that knows its node and its name."""
+
+    def __init__(self, node: Node, action_type: type, name: str) -> None:
+        self.node = node
+        self.name = name
+        super().__init__(node, action_type, name)
+
+
+def connect_action(
+    node: Node, action_type: type, name: str, timeout: float = STARTUP_TIMEOUT
+) -> ActionLink:
+    """A client, once its server is up."""
+    client = ActionLink(node, action_type, name)
+    if not client.wait_for_server(timeout):
+        raise _unavailable(name)
+    return client
+
+
+def connect_service(
+    node: Node, service_type: type, name: str, timeout: float = STARTUP_TIMEOUT
+) -> Client:
+    """A client, once its server is up."""
+    client = node.create_client(service_type, name)
+    if not client.wait_for_service(timeout):
+        raise _unavailable(name)
+    return client
+
+
+def call_action(
+    client: ActionLink,
+    goal: Any,
+    cancel: Event,
+    timeout: float,
+    on_feedback: Callable[[Any], None] | None = None,
+) -> Any:
+    """Send a goal, and return the response: its `status` and its `result`.
+
+    Setting `cancel` cancels the goal, whose response is still awaited. So does the timeout, which
+    then raises. `on_feedback` runs on the spin thread, and must not block.
+    """
+    raise_if_cancelled(cancel)
+    if not client.server_is_ready():
+        raise _unavailable(client.name)
+    forward = on_feedback and (lambda message: on_feedback(message.feedback))
+    accepted = on_spin_thread(client.node, lambda: client.send_goal_async(goal, forward))
+    if not _wait(accepted, REPLY_TIMEOUT):
+        # Should the server take the goal after all, nobody would be watching it.
+        accepted.add_done_callback(lambda late: late.result().cancel_goal_async())
+        raise _unavailable(client.name)
+    handle = accepted.result()
+    if not handle.accepted:
+        raise Lmm3dpError(
+            ErrorCode.NODE_UNAVAILABLE, f"{client.name} rejected the goal. Its log says why."
+        )
+
+    response = on_spin_thread(client.node, handle.get_result_async)
+    if _wait(response, timeout, lambda: cancel.is_set() or not client.server_is_ready()):
+        return response.result()
+    if not client.server_is_ready():
+        raise _unavailable(client.name)
+    on_spin_thread(client.node, handle.cancel_goal_async)
+    if not _wait(response, REPLY_TIMEOUT, lambda: not client.server_is_ready()):
+        raise Lmm3dpError(
+            ErrorCode.NODE_UNAVAILABLE,
+            f"{client.name} did not confirm a cancel. Check that the arm is at rest.",
+        )
+    if not cancel.is_set():
+        raise Lmm3dpError(
+            ErrorCode.TIMEOUT, f"{client.name} took over {timeout:.0f} s, and was cancelled."
+        )
+    return response.result()
+
+
+def call_service(client: Client, request: Any, cancel: Event, timeout: float) -> Any:
+    """The service's response."""
+    response = client.call_async(request)
+    if _wait(response, timeout, lambda: cancel.is_set() or not client.service_is_ready()):
+        return response.result()
+    client.remove_pending_request(response)
+    raise_if_cancelled(cancel)
+    raise _unavailable(client.srv_name)
+
+
+def raise_if_failed(result: Any) -> None:
+    """Raise the error that a result of `lmm3dp_interfaces` carries."""
+    if not result.success:
+        raise Lmm3dpError(ErrorCode(result.error_code or ErrorCode.INTERNAL), result.message)
+
+
+def _wait(future: Future, timeout: float, give_up: Callable[[], bool] = lambda: False) -> bool:
+    deadline = time.monotonic() + timeout
+    while not future.done() and time.monotonic() < deadline and not give_up():
+        time.sleep(POLL_PERIOD)
+    return bool(future.done())
+
+
+def _unavailable(name: str) -> Lmm3dpError:
+    return Lmm3dpError(
+        ErrorCode.NODE_UNAVAILABLE,
+        f"{name} does not answer. Check that its node is running, with the same ROS_DOMAIN_ID.",
+    )

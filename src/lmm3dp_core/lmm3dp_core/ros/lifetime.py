@@ -1,0 +1,98 @@
+"""A node from its start to a clean end."""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros.servers import GoalServer
+from lmm3dp_core.settings import Settings, load_settings
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOP_TIMEOUT = 3.0  # below the 5 s after which `ros2 launch` loses patience
+
+
+def run_node(name: str, start: Callable[[Node], object]) -> int:
+    """A node's `main`: `start(node)` sets it up, and may block. It then runs until a signal."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, _interrupt_once)
+    try:
+        with spinning_node(name, sys.argv) as node:
+            _kept_alive = start(node)
+            threading.Event().wait()
+    except KeyboardInterrupt:
+        pass
+    except Lmm3dpError as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+@contextmanager
+def spinning_node(name: str, argv: list[str] | None = None) -> Iterator[Node]:
+    """A node that spins in the background. Its goals are cancelled before it goes."""
+    context = Context()
+    # rclpy's signal handlers end the context at once, before a cancel could reach the arm.
+    rclpy.init(args=argv or [], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(name, context=context)
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    stop = threading.Event()
+    spinner = threading.Thread(target=_spin, args=(executor, stop), daemon=True)
+    spinner.start()
+    try:
+        yield node
+    finally:
+        for server in list(node.waitables):
+            if isinstance(server, GoalServer):
+                server.close(STOP_TIMEOUT)
+        stop.set()
+        executor.wake()
+        spinner.join(STOP_TIMEOUT)
+        node.destroy_node()
+        rclpy.shutdown(context=context, uninstall_handlers=False)
+
+
+def read_parameter(node: Node, name: str) -> str:
+    """A start-up parameter as text; empty if it was not given."""
+    descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
+    return str(node.declare_parameter(name, "", descriptor).value)
+
+
+def read_settings(node: Node) -> Settings:
+    """The settings file that the parameter `config` names."""
+    path = read_parameter(node, "config")
+    if not path:
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION, "Name the settings file: --ros-args -p config:=FILE"
+        )
+    return load_settings(Path(path))
+
+
+def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:
+    try:
+        while not stop.is_set():
+            executor.spin_once()
+    except Exception:
+        # A deaf node must not look alive: its death stops the whole graph.
+        traceback.print_exc()
+        os._exit(1)
+
+
+def _interrupt_once(_number: int, _frame: FrameType | None) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

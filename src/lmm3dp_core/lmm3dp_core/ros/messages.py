@@ -1,0 +1,120 @@
+"""Between ROS messages and the value types."""
+
+import array
+from collections.abc import Sequence
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import Point, Quaternion, Transform, Vector3
+from geometry_msgs.msg import Pose as PoseMessage
+from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
+from sensor_msgs.msg import JointState, PointCloud2, PointField
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.observation import RobotState
+from lmm3dp_core.settings import RobotProfile
+
+XYZ_FIELDS = [
+    PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
+    for index, name in enumerate("xyz")
+]
+
+
+def seconds(stamp: Time) -> float:
+    """Of a Time or a Duration."""
+    return float(stamp.sec + stamp.nanosec * 1e-9)
+
+
+def to_floats(values: Array) -> "array.array[float]":
+    """For a `float32[]` field, without a check of each element."""
+    return array.array("f", np.asarray(values, np.float32).tobytes())
+
+
+def to_bytes(values: Array) -> "array.array[int]":
+    """For a `uint8[]` field, without a check of each element."""
+    return array.array("B", values.tobytes())
+
+
+def to_transform(pose: Pose) -> Transform:
+    return Transform(
+        translation=Vector3(**_named("xyz", pose.position)),
+        rotation=Quaternion(**_named("xyzw", pose.xyzw)),
+    )
+
+
+def from_transform(message: Transform) -> Pose:
+    return _pose(message.translation, message.rotation)
+
+
+def to_keyframe(keyframe: Keyframe) -> KeyframeMessage:
+    return KeyframeMessage(
+        pose=PoseMessage(
+            position=Point(**_named("xyz", keyframe.pose.position)),
+            orientation=Quaternion(**_named("xyzw", keyframe.pose.xyzw)),
+        ),
+        gripper_open=bool(keyframe.gripper_open),
+        avoid_collisions=bool(keyframe.avoid_collisions),
+    )
+
+
+def from_keyframe(message: KeyframeMessage) -> Keyframe:
+    pose = _pose(message.pose.position, message.pose.orientation)
+    return Keyframe(pose, message.gripper_open, message.avoid_collisions)
+
+
+def to_cloud(points: Array, frame: str) -> PointCloud2:
+    """Of points (n, 3)."""
+    cloud = PointCloud2(height=1, width=len(points), fields=XYZ_FIELDS, is_dense=True)
+    cloud.header.frame_id = frame
+    cloud.point_step, cloud.row_step = 12, 12 * len(points)
+    cloud.data = to_bytes(points.astype("<f4"))
+    return cloud
+
+
+def from_cloud(message: PointCloud2, frame: str) -> Array:
+    """The finite points (n, 3) of a cloud, which must be given in `frame`."""
+    if not message.data:
+        return np.zeros((0, 3))
+    if (
+        message.header.frame_id != frame
+        or list(message.fields[:3]) != XYZ_FIELDS
+        or message.is_bigendian
+        or message.point_step < 12
+        or len(message.data) != message.width * message.height * message.point_step
+    ):
+        raise Lmm3dpError(
+            ErrorCode.BAD_FRAME, f"Send the cloud in {frame}, with float32 x, y, z first."
+        )
+    rows = np.frombuffer(message.data, np.uint8).reshape(-1, message.point_step)
+    points = rows[:, :12].copy().view("<f4").astype(float)
+    return points[np.isfinite(points).all(axis=1)]
+
+
+def from_joint_states(messages: Sequence[JointState], robot: RobotProfile) -> RobotState | None:
+    """The newest position of each joint, in any order and any split; None while one is missing."""
+    positions = {
+        name: position
+        for message in messages
+        for name, position in zip(message.name, message.position, strict=False)
+    }
+    values = np.array([positions.get(name, np.nan) for name in robot.joints + robot.finger_joints])
+    if not np.isfinite(values).all():
+        return None
+    return RobotState(values[:-2], float(values[-2:].sum()))
+
+
+def _named(names: str, values: Array) -> dict[str, float]:
+    return dict(zip(names, map(float, values), strict=True))
+
+
+def _pose(position: Point | Vector3, rotation: Quaternion) -> Pose:
+    xyz = [position.x, position.y, position.z]
+    xyzw = [rotation.x, rotation.y, rotation.z, rotation.w]
+    if not (np.isfinite(xyz).all() and abs(np.linalg.norm(xyzw) - 1) < 0.01):
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION,
+            f"A pose needs a finite position and a unit quaternion, not {xyz} and {xyzw}.",
+        )
+    return Pose.from_xyzw(xyz, xyzw)

@@ -1,0 +1,93 @@
+"""Servers whose results have `success`, `error_code` and `message`, around plain functions."""
+
+import time
+import traceback
+from collections.abc import Callable
+from threading import Event
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.node import Node
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros.threads import in_worker
+
+# work(goal, result, cancel, publish_feedback) fills in the result, or raises Lmm3dpError.
+GoalWork = Callable[[Any, Any, Event, Callable[[Any], None]], None]
+
+
+class GoalServer(ActionServer):
+    """Runs one goal at a time, in a thread. A second goal is aborted with BUSY."""
+
+    def __init__(self, node: Node, action_type: type, name: str, work: GoalWork) -> None:
+        self._host = node
+        self._name = name
+        self._work = work
+        self._running: ServerGoalHandle | None = None
+        self._cancel = Event()
+        self._closed = False
+        super().__init__(node, action_type, name, self._run, cancel_callback=self._on_cancel)
+
+    def close(self, timeout: float) -> None:
+        """Take no more goals; cancel the running one, and wait for it to end."""
+        self._closed = True
+        self._cancel.set()
+        deadline = time.monotonic() + timeout
+        while self._running is not None and time.monotonic() < deadline:
+            time.sleep(0.1)  # long enough, too, for the result to leave
+
+    async def _run(self, handle: ServerGoalHandle) -> Any:
+        result = self.action_type.Result()
+        if self._running is not None or self._closed:
+            result.error_code = int(ErrorCode.BUSY)
+            result.message = f"{self._name} is busy with another goal. Wait for it, or cancel it."
+            handle.abort()
+            return result
+
+        self._running, self._cancel = handle, Event()
+        if handle.is_cancel_requested:
+            self._cancel.set()
+        await _fill_outcome(
+            self._host,
+            result,
+            lambda: self._work(handle.request, result, self._cancel, handle.publish_feedback),
+        )
+        if result.success:
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
+        self._running = None
+        return result
+
+    def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
+        if handle is self._running:
+            self._cancel.set()
+        return CancelResponse.ACCEPT
+
+
+def serve(node: Node, service_type: type, name: str, work: Callable[[Any, Any], None]) -> None:
+    """Offer `work(request, response)`, which runs in a thread, one request at a time."""
+
+    async def respond(request: Any, response: Any) -> Any:
+        await _fill_outcome(node, response, lambda: work(request, response))
+        return response
+
+    node.create_service(
+        service_type, name, respond, callback_group=MutuallyExclusiveCallbackGroup()
+    )
+
+
+async def _fill_outcome(node: Node, result: Any, work: Callable[[], None]) -> None:
+    try:
+        await in_worker(node, work)
+    except Lmm3dpError as error:
+        result.error_code, result.message = int(error.code), error.message
+    except Exception as error:
+        node.get_logger().error(traceback.format_exc())
+        result.error_code = int(ErrorCode.INTERNAL)
+        result.message = f"{type(error).__name__} in {node.get_name()}; its log has the details."
+    result.success = result.error_code == ErrorCode.NONE
