@@ -9,7 +9,7 @@ robot:
   max_velocity: [2.175, 2.175, 2.175, 2.175, 2.61, 2.61, 2.61]
   max_acceleration: [3.75, 1.875, 2.5, 3.125, 3.75, 5, 5]
   # Where every skill ends: clear of the front camera's view, the wrist camera over the counter.
-  home: [0, -0.45, 0, -2.3, 0, 1.85, 0.785]
+  home: [-0.2, -0.35, 0, -2.3, 0, 1.95, -0.985]
   arm_action: /panda_arm_controller/follow_joint_trajectory
   gripper_namespace: /franka_gripper
   wrench_topic: /franka_robot_state_broadcaster/external_wrench_in_base_frame
@@ -19,7 +19,7 @@ cameras:
   wrist: {namespace: /camera/wrist, rate: 5}
 
 # The cloud is cropped to this box, and a keyframe outside it is refused.
-workspace: {low: [0.12, -0.62, -0.09], high: [0.8, 0.78, 0.42]}
+workspace: {low: [0.02, -0.72, -0.09], high: [0.9, 0.64, 0.42]}
 
 # No move, not even a contact move, enters these.
 fixed_geometry:

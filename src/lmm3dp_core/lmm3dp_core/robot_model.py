@@ -1,0 +1,87 @@
+"""The arm's kinematics and shape. It knows nothing of any kitchen."""
+
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.observation import RobotState
+
+PANDA_MJCF = Path(__file__).parent / "panda" / "panda.xml"
+
+_BOX_CORNERS = np.array(np.meshgrid([-1, 1], [-1, 1], [-1, 1])).reshape(3, -1).T
+_SURFACE_SPACING = 0.02
+# How far depth noise and calibration error scatter the arm's own points. The fingers get less,
+# so that what they hold stays in the cloud.
+_ARM_MARGIN, _FINGER_MARGIN = 0.02, 0.008
+
+
+class RobotModel:
+    """Poses the model to answer each question, so one instance serves one thread."""
+
+    def __init__(self) -> None:
+        self.model = mujoco.MjModel.from_xml_path(str(PANDA_MJCF))
+        self._data = mujoco.MjData(self.model)
+        solid = np.flatnonzero(self.model.geom_contype)
+        self._hulls = {int(geom): ConvexHull(self._vertices(geom)) for geom in solid}
+        fixed_links = {self.model.body(name).id for name in ("link0", "link1")}
+        self._surfaces = {
+            geom: _sample_surface(hull)
+            for geom, hull in self._hulls.items()
+            if self.model.geom_bodyid[geom] not in fixed_links
+        }
+
+    def tcp_pose(self, joints: Array) -> Pose:
+        """The point between the fingertips: z along the approach, y along the fingers' travel."""
+        self._set(RobotState(joints, 0.0))
+        site = self._data.site("tcp")
+        return Pose.from_matrix(np.c_[site.xmat.reshape(3, 3), site.xpos])
+
+    def surface_points(self, state: RobotState) -> Array:
+        """Points (n, 3), about 2 cm apart, on the links that travel."""
+        self._set(state)
+        rotations, origins = self._data.geom_xmat.reshape(-1, 3, 3), self._data.geom_xpos
+        return np.concatenate(
+            [points @ rotations[geom].T + origins[geom] for geom, points in self._surfaces.items()]
+        )
+
+    def touches_itself(self, state: RobotState) -> bool:
+        self._set(state)
+        mujoco.mj_collision(self.model, self._data)
+        return bool(self._data.ncon)
+
+    def covers(self, points: Array, state: RobotState) -> Array:
+        """Which of the observed points (n, 3) lie on the arm."""
+        self._set(state)
+        covered = np.zeros(len(points), bool)
+        for geom, hull in self._hulls.items():
+            is_finger = "finger" in self.model.body(self.model.geom_bodyid[geom]).name
+            margin = _FINGER_MARGIN if is_finger else _ARM_MARGIN
+            offsets = points - self._data.geom_xpos[geom]
+            reach = self.model.geom_rbound[geom] + margin
+            near = np.flatnonzero(np.einsum("ij,ij->i", offsets, offsets) < reach**2)
+            local = offsets[near] @ self._data.geom_xmat[geom].reshape(3, 3)
+            heights = local @ hull.equations[:, :3].T + hull.equations[:, 3]
+            covered[near] |= (heights < margin).all(axis=1)
+        return covered
+
+    def _set(self, state: RobotState) -> None:
+        self._data.qpos[:7] = state.joints
+        self._data.qpos[7:] = state.gripper_width / 2
+        mujoco.mj_kinematics(self.model, self._data)
+
+    def _vertices(self, geom: int) -> Array:
+        mesh = self.model.geom_dataid[geom]
+        if mesh < 0:
+            return np.asarray(_BOX_CORNERS * self.model.geom_size[geom])
+        start = self.model.mesh_vertadr[mesh]
+        return np.array(self.model.mesh_vert[start : start + self.model.mesh_vertnum[mesh]], float)
+
+
+def _sample_surface(hull: ConvexHull) -> Array:
+    weights = np.array([(i, j, 12 - i - j) for i in range(13) for j in range(13 - i)]) / 12
+    points = (weights @ hull.points[hull.simplices]).reshape(-1, 3)
+    _, first = np.unique(np.floor(points / _SURFACE_SPACING), axis=0, return_index=True)
+    return np.asarray(points[first])

@@ -1,0 +1,78 @@
+"""Carries out one keyframe: check it, plan the move, run it, set the gripper."""
+
+from threading import Event
+
+import numpy as np
+
+from lmm3dp_core.cancel import raise_if_cancelled
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import HALF_TURN, Array, Pose
+from lmm3dp_core.motion import Keyframe, Trajectory
+from lmm3dp_core.observation import RobotState
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import Settings
+from lmm3dp_executor.hardware import Arm, Gripper
+from lmm3dp_executor.motion_planner import MotionPlanner
+from lmm3dp_executor.obstacles import Obstacles, split_cloud
+
+_AT_HOME = 0.02
+
+
+class Executor:
+    """Each `cloud` (n, 3) is the scene less the arm, observed since the arm last moved."""
+
+    def __init__(
+        self, settings: Settings, arm: Arm, gripper: Gripper, motion_planner: MotionPlanner
+    ) -> None:
+        self._settings, self._arm, self._gripper = settings, arm, gripper
+        self._planner, self._robot = motion_planner, RobotModel()
+
+    def move_to_keyframe(self, keyframe: Keyframe, cloud: Array, cancel: Event) -> None:
+        self._check_workspace(keyframe.pose)
+        motion, start = self._settings.motion, self._arm.state()
+        if keyframe.avoid_collisions:
+            self._follow(self._plan_free(start, keyframe.pose, cloud), cancel)
+        else:
+            line = self._planner.plan_straight(start, keyframe.pose)
+            self._follow(line, cancel, motion.contact_stop_force)
+        if keyframe.gripper_open and not start.gripper_open:
+            self._gripper.open(cancel)
+        elif not keyframe.gripper_open and start.gripper_open:
+            self._gripper.close(motion.grasp_force, cancel)
+
+    def go_home(self, cloud: Array, cancel: Event) -> None:
+        """Clear the front camera's view. The gripper stays as it is."""
+        start, home = self._arm.state(), np.array(self._settings.robot.home)
+        if np.abs(start.joints - home).max() > _AT_HOME:
+            self._follow(self._planner.plan_free(start, home, self._split(cloud, start)), cancel)
+
+    def _plan_free(self, start: RobotState, goal: Pose, cloud: Array) -> Trajectory:
+        obstacles = self._split(cloud, start)
+        try:
+            return self._planner.plan_free(start, goal, obstacles)
+        except Lmm3dpError:
+            if start.holding:
+                raise
+            # An empty hand does the same job half a turn round, and may fit that way.
+            twin = Pose(goal.position, goal.rotation * HALF_TURN)
+            return self._planner.plan_free(start, twin, obstacles)
+
+    def _split(self, cloud: Array, state: RobotState) -> Obstacles:
+        if not len(cloud) or not np.isfinite(cloud).all():
+            raise Lmm3dpError(
+                ErrorCode.EMPTY_CLOUD, "A planned move needs an observed cloud; check the cameras."
+            )
+        return split_cloud(cloud, self._robot.tcp_pose(state.joints), state.holding)
+
+    def _follow(self, trajectory: Trajectory, cancel: Event, force: float | None = None) -> None:
+        raise_if_cancelled(cancel)
+        self._arm.follow(trajectory, cancel, force)
+
+    def _check_workspace(self, pose: Pose) -> None:
+        box = self._settings.workspace
+        if not box.contains(pose.position):
+            raise Lmm3dpError(
+                ErrorCode.OUTSIDE_WORKSPACE,
+                f"The keyframe at {pose.position.round(3).tolist()} is outside the workspace, "
+                f"{list(box.low)} to {list(box.high)}; move the target, or widen `workspace`.",
+            )

@@ -1,0 +1,38 @@
+"""Joint positions for a fingertip pose, by mink."""
+
+import mink
+import numpy as np
+
+from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import RobotProfile
+
+_ITERATIONS, _MAX_STEP = 80, 0.3
+_POSITION_TOLERANCE, _ANGLE_TOLERANCE = 3e-4, 3e-3
+# The real arm faults at its limits, so solutions keep this far from them.
+_LIMIT_MARGIN = 0.05
+
+
+class InverseKinematics:
+    def __init__(self, profile: RobotProfile) -> None:
+        model = RobotModel().model
+        model.jnt_range[:7] = np.c_[profile.lower, profile.upper] + [_LIMIT_MARGIN, -_LIMIT_MARGIN]
+        self._range = model.jnt_range[:7].T
+        self._configuration = mink.Configuration(model)
+        self._limits = [mink.ConfigurationLimit(model)]
+        self._task = mink.FrameTask("tcp", "site", position_cost=1, orientation_cost=0.3)
+
+    def solve(self, pose: Pose, seed: Array) -> Array | None:
+        """The solution that `seed` leads to, or None."""
+        target = np.r_[pose.rotation.as_quat(scalar_first=True), pose.position]
+        self._task.set_target(mink.SE3(target))
+        self._configuration.update(np.r_[np.clip(seed, *self._range), 0, 0])
+        for _ in range(_ITERATIONS):
+            error = self._task.compute_error(self._configuration).reshape(2, 3)
+            if (np.linalg.norm(error, axis=1) < (_POSITION_TOLERANCE, _ANGLE_TOLERANCE)).all():
+                return np.array(self._configuration.q[:7])
+            step = mink.solve_ik(
+                self._configuration, [self._task], 1.0, "daqp", damping=1e-4, limits=self._limits
+            )
+            self._configuration.integrate_inplace(step, _MAX_STEP / max(np.abs(step).max(), _MAX_STEP))
+        return None

@@ -1,0 +1,117 @@
+"""A mock Franka: the arm's trajectory controller with its reflex, and the hand."""
+
+import mujoco
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+
+from lmm3dp_core.geometry import Array
+from lmm3dp_core.motion import Trajectory
+from lmm3dp_sim.model import ARM_DAMPING, ARM_STIFFNESS, FINGER_STIFFNESS
+
+REFLEX_FORCE = 50.0
+MAX_WIDTH = 0.08
+
+_FORCE_FILTER_TIME = 0.03
+_SETTLING_TIME = 0.15
+_MOVE_FORCE = 20.0
+_WIDTH_TOLERANCE = 0.002
+
+
+class MockArm:
+    """Follows one trajectory at a time. After a reflex it holds still for good."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._model, self._data = model, data
+        self._links = np.flatnonzero(model.body_rootid == model.body("panda_link0").id)[1:]
+        self._spline: CubicHermiteSpline | None = None
+        self._started = 0.0
+        self.external_force = np.zeros(3)  # on the arm, in the base frame
+        self.reflex = False
+
+    @property
+    def positions(self) -> Array:
+        return np.array(self._data.qpos[:7])
+
+    @property
+    def velocities(self) -> Array:
+        return np.array(self._data.qvel[:7])
+
+    @property
+    def moving(self) -> bool:
+        return self._spline is not None
+
+    def start(self, trajectory: Trajectory) -> None:
+        if not self.reflex:
+            self._started = self._data.time
+            self._spline = CubicHermiteSpline(
+                trajectory.times, trajectory.positions, trajectory.velocities
+            )
+
+    def hold(self) -> None:
+        """Stop where the arm is, as the controller does on a cancel."""
+        self._spline = None
+        self._data.ctrl[:7] = self.positions
+
+    def update(self, period: float) -> None:
+        mujoco.mj_rnePostConstraint(self._model, self._data)
+        force = self._data.cfrc_ext[self._links, 3:].sum(axis=0)
+        self.external_force += (force - self.external_force) * period / _FORCE_FILTER_TIME
+        if not self.reflex and np.linalg.norm(self.external_force) > REFLEX_FORCE:
+            self.reflex = True
+            self.hold()
+        if self._spline is None:
+            return
+        elapsed, end = self._data.time - self._started, self._spline.x[-1]
+        time = min(elapsed + period / 2, end)
+        # The actuators damp the speed itself; this lead makes them damp its error.
+        lead = ARM_DAMPING / ARM_STIFFNESS * self._spline(time, 1) * (time < end)
+        self._data.ctrl[:7] = self._spline(time) + lead
+        if elapsed > end + _SETTLING_TIME:
+            self._spline = None
+
+
+class MockGripper:
+    """The Franka Hand. Once `moving` is false, `succeeded` is the last command's result."""
+
+    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
+        self._model, self._data = model, data
+        self._goal = self._commanded = MAX_WIDTH
+        self._speed = self._still_for = 0.0
+        self._accepted = (0.0, MAX_WIDTH)
+        self.moving = False
+
+    @property
+    def width(self) -> float:
+        return float(np.clip(self._data.qpos[7:9].sum(), 0, MAX_WIDTH))
+
+    @property
+    def succeeded(self) -> bool:
+        return self._accepted[0] < self.width < self._accepted[1]
+
+    def move(self, width: float, speed: float) -> None:
+        self._start(width, speed, _MOVE_FORCE)
+        self._accepted = (width - _WIDTH_TOLERANCE, width + _WIDTH_TOLERANCE)
+
+    def grasp(self, width: float, speed: float, force: float, inner: float, outer: float) -> None:
+        """Closes until it meets `force`, and keeps pressing even if the width is not as asked."""
+        self._start(-2 * force / FINGER_STIFFNESS, speed, force)
+        self._accepted = (width - inner, width + outer)
+
+    def stop(self) -> None:
+        self._goal = self._commanded = self.width
+        self.moving = False
+
+    def update(self, period: float) -> None:
+        step = self._speed * period
+        self._commanded += min(max(self._goal - self._commanded, -step), step)
+        self._data.ctrl[7:9] = self._commanded / 2
+        if self.moving:
+            still = abs(self._data.qvel[7:9].sum()) < 0.1 * self._speed
+            self._still_for = self._still_for + period if still else 0.0
+            self.moving = self._still_for < 2 * _SETTLING_TIME
+
+    def _start(self, goal: float, speed: float, force: float) -> None:
+        if goal > self._goal:
+            self._commanded = max(self._commanded, self.width)
+        self._goal, self._speed, self._still_for, self.moving = goal, speed, 0.0, True
+        self._model.actuator_forcerange[7:9] = (-force, force)

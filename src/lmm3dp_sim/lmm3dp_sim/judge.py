@@ -1,0 +1,61 @@
+"""Reads the settled scene from the simulator's state and holds it against an expectation."""
+
+import numpy as np
+
+from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
+from lmm3dp_sim.catalogue import AJAR, object_kinds
+from lmm3dp_sim.scenario import Expectation
+from lmm3dp_sim.state import TrueState
+
+SETTLING_TIME = 1.0  # to let pass before judging
+ELSEWHERE = "elsewhere"
+
+_BOWL_RADIUS, _BOWL_HEAP = 0.07, 0.1
+_NESTED_RADIUS, _NESTED_HEIGHT = 0.025, 0.05
+_LIFTED = 0.1
+
+
+def true_scene(state: TrueState) -> Scene:
+    return Scene(
+        {name: place_of(state, name) for name in state.present if not object_kinds()[name].toy},
+        {name: _state_of(state, name) for name in state.kitchen.fixtures},
+    )
+
+
+def unmet(expect: Expectation, scene: Scene) -> list[str]:
+    """One sentence for each thing that is not as expected; empty if the scene passes."""
+    return [
+        f"{name} is {found.get(name, 'absent')}, expected {wanted}"
+        for expected, found in ((expect.objects, scene.objects), (expect.fixtures, scene.fixtures))
+        for name, wanted in expected.items()
+        if found.get(name) != wanted
+    ]
+
+
+def place_of(state: TrueState, name: str) -> str:
+    centre = state.centre_of_mass(name)
+    if state.is_pinched(name):
+        return GRIPPER if centre[2] > _LIFTED else ELSEWHERE
+    bowls = [bowl for bowl in state.present if bowl != name and _is_in_bowl(state, name, bowl)]
+    if bowls:
+        return max(bowls, key=lambda bowl: state.object_pose(bowl).position[2])
+    places = (*state.kitchen.spots, COUNTER)
+    return next((place for place in places if state.is_inside(centre, place)), ELSEWHERE)
+
+
+def _is_in_bowl(state: TrueState, name: str, bowl: str) -> bool:
+    pose = state.object_pose(bowl)
+    if not object_kinds()[bowl].bowl or pose.rotation.as_matrix()[2, 2] < 0.9:
+        return False
+    if object_kinds()[name].bowl:
+        point, radius, top = state.object_pose(name).position, _NESTED_RADIUS, _NESTED_HEIGHT
+    else:
+        point, radius, top = state.centre_of_mass(name), _BOWL_RADIUS, _BOWL_HEAP
+    local = pose.inverse().apply(point)
+    return bool(np.hypot(*local[:2]) < radius and 0 < local[2] < top)
+
+
+def _state_of(state: TrueState, fixture: str) -> str:
+    travel = np.clip(state.travel(fixture), 0, 1)
+    states = state.kitchen.fixtures[fixture].items()
+    return next((name for name, (low, high) in states if low <= travel <= high), AJAR)

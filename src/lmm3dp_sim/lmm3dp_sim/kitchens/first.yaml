@@ -1,0 +1,19 @@
+# Positions are in the frame of the unit, whose geometry is in first.xml.
+front_camera: {position: [1.25, -0.5, 0.94], look_at: [0.42, -0.06, 0]}
+
+# Objects on the counter are drawn with their centres anywhere in this rectangle that the arm can reach.
+counter: {low: [0.31, -0.21], high: [0.79, 0.11]}
+
+# Where the first and the second object go in each place; for a drawer, as it stands when shut.
+spots:
+  sink: [[0.41, -0.4], [0.52, -0.4]]
+  stove: [[0.14, -0.39]]
+  left_drawer: [[0.295, 0.65]]
+  right_drawer: [[0.505, 0.65]]
+
+# Each state holds over a share of the joint's travel. Between the two, a fixture is `ajar`.
+fixtures:
+  left_drawer: {closed: [0, 0.04], open: [0.85, 1]}
+  right_drawer: {closed: [0, 0.04], open: [0.85, 1]}
+  faucet: {off: [0, 0.25], on: [0.75, 1]}
+  stove: {off: [0, 0.25], on: [0.75, 1]}

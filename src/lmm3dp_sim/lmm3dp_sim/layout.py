@@ -1,0 +1,127 @@
+"""Sets a scene up, and disturbs it as a person would. Nothing else moves an object by decree."""
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import HAND_DOWN, Array, Pose
+from lmm3dp_core.scene import COUNTER, GRIPPER
+from lmm3dp_sim.catalogue import AJAR, object_kinds
+from lmm3dp_sim.judge import place_of
+from lmm3dp_sim.state import TrueState
+
+_ATTEMPTS, _CANDIDATES = 300, 200
+_MIN_ROOM_SHARE = 0.75
+_NEAREST, _FURTHEST = 0.31, 0.77
+_SPOT_SHIFT = 0.015
+# The hand is as wide as a drawer's opening is deep, so things lie in a drawer about lengthwise.
+_DRAWER_TURN = np.radians(20)
+_GRIP_SHIFT, _GRIP_TURN = 0.004, np.radians(5)
+
+
+def set_fixtures(state: TrueState, fixtures: dict[str, str], rng: np.random.Generator) -> None:
+    for name, wanted in fixtures.items():
+        (_, rest_ends), (active_starts, _) = state.kitchen.fixtures[name].values()
+        rest, active = state.kitchen.fixtures[name]
+        travel = {
+            rest: rng.uniform(0, rest_ends / 3),
+            AJAR: rng.uniform(rest_ends + 0.05, active_starts - 0.05),
+            active: rng.uniform(1 - (1 - active_starts) / 3, 1),
+        }[wanted]
+        contents = [item for item in state.present if place_of(state, item) == name]
+        before = state.body_pose(name)
+        state.set_travel(name, travel)
+        for item in contents if state.kitchen.is_drawer(name) else ():
+            _put(state, item, state.body_pose(name) @ before.inverse() @ state.object_pose(item))
+
+
+def set_objects(state: TrueState, objects: dict[str, str], rng: np.random.Generator) -> None:
+    """Objects that are present and not named stay where they are."""
+    state.present = [name for name in state.present if name not in objects]
+    on_counter = [name for name, place in objects.items() if place == COUNTER]
+    for name, position in _scatter(state, on_counter, rng).items():
+        _put(state, name, Pose(position, _any_yaw(rng)))
+    # A bowl is set before what it holds.
+    for name in sorted(objects, key=lambda name: _depth(name, objects)):
+        if objects[name] == GRIPPER:
+            _put(state, name, _in_gripper(state, name, rng))
+        elif objects[name] != COUNTER:
+            _put(state, name, _in_container(state, name, objects[name], rng))
+
+
+def within_reach(name: str, positions: Array) -> Array:
+    """At which of the positions (n, 3) the arm can grasp an object from above, at any yaw."""
+    along, rim, _ = object_kinds()[name].grasp
+    distances = np.linalg.norm(positions[:, :2] - [rim, 0], axis=1)
+    return np.asarray((distances > _NEAREST + abs(along)) & (distances < _FURTHEST - abs(along)))
+
+
+def _scatter(state: TrueState, names: list[str], rng: np.random.Generator) -> dict[str, Array]:
+    """Uniform positions with room for the hand; a crowded counter gets less room."""
+    counter, unit = state.kitchen.counter, state.body_pose("unit")
+    rooms = {name: kind.room for name, kind in object_kinds().items()}
+    standing = {name: state.object_pose(name).position for name in state.present}
+    for share in np.linspace(1, _MIN_ROOM_SHARE, _ATTEMPTS):
+        placed = dict(standing)
+        for name in sorted(names, key=lambda name: -rooms[name]):
+            flat = rng.uniform(counter.low, counter.high, (_CANDIDATES, 2))
+            free = unit.apply(np.c_[flat, np.zeros(_CANDIDATES)])
+            free = free[within_reach(name, free)]
+            for other, position in placed.items():
+                gaps = np.linalg.norm(free - position, axis=1)
+                free = free[gaps > share * (rooms[name] + rooms[other])]
+            if not len(free):
+                break
+            placed[name] = free[0]
+        else:
+            return {name: placed[name] for name in names}
+    raise Lmm3dpError(
+        ErrorCode.BAD_CONFIGURATION,
+        f"The counter has no room for {', '.join(names)}; move some objects elsewhere.",
+    )
+
+
+def _in_container(state: TrueState, name: str, place: str, rng: np.random.Generator) -> Pose:
+    kind = object_kinds()[name]
+    earlier = sum(place_of(state, other) == place for other in state.present)
+    if place in object_kinds():
+        height = 0.022 if kind.bowl else 0.01 + 0.045 * earlier
+        return Pose(state.object_pose(place).position + [0, 0, height], _any_yaw(rng))
+    spots = state.spots(place)
+    pose = spots[earlier % len(spots)].translated([0, 0, 0.05 * (earlier // len(spots))])
+    if kind.bowl and not state.kitchen.is_drawer(place):
+        pose = pose.translated([0.04, 0, 0])
+    pose = pose.translated(np.append(rng.uniform(-_SPOT_SHIFT, _SPOT_SHIFT, 2), 0))
+    if not state.kitchen.is_drawer(place):
+        return Pose(pose.position, _any_yaw(rng))
+    yaw = rng.choice([-np.pi / 2, np.pi / 2]) + rng.uniform(-_DRAWER_TURN, _DRAWER_TURN)
+    return Pose(pose.position, pose.rotation * Rotation.from_euler("z", yaw))
+
+
+def _in_gripper(state: TrueState, name: str, rng: np.random.Generator) -> Pose:
+    kind = object_kinds()[name]
+    # A bowl is always pinched on its near side; anything else may point either way.
+    yaw = rng.uniform(-_GRIP_TURN, _GRIP_TURN) + (0 if kind.bowl else rng.choice([0, np.pi]))
+    grip = Pose(
+        kind.grasp + rng.uniform(-_GRIP_SHIFT, _GRIP_SHIFT, 3),
+        Rotation.from_euler("z", yaw) * HAND_DOWN,
+    )
+    return state.tcp_pose() @ grip.inverse()
+
+
+def _put(state: TrueState, name: str, pose: Pose) -> None:
+    joint = state.data.joint(f"{name}/{name}")
+    joint.qpos = np.append(pose.position + [0, 0, 0.001], pose.rotation.as_quat(scalar_first=True))
+    joint.qvel = 0
+    if name not in state.present:
+        state.present.append(name)
+    mujoco.mj_forward(state.model, state.data)
+
+
+def _depth(name: str, objects: dict[str, str]) -> int:
+    return 1 + _depth(objects[name], objects) if name in objects else 0
+
+
+def _any_yaw(rng: np.random.Generator) -> Rotation:
+    return Rotation.from_euler("z", rng.uniform(0, 2 * np.pi))

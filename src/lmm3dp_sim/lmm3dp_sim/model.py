@@ -1,0 +1,76 @@
+"""Assembles one trial's MuJoCo model: room, kitchen unit, arm, cameras and objects."""
+
+from collections.abc import Iterable
+
+import mujoco
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from lmm3dp_core.geometry import Pose
+from lmm3dp_core.robot_model import PANDA_MJCF
+from lmm3dp_sim.cameras import FIELD_OF_VIEW, WRIST_MOUNT, look_at, random_offset
+from lmm3dp_sim.catalogue import KITCHENS, OBJECTS, kitchens
+
+UNIT_SHIFT, UNIT_TURN = 0.03, np.radians(5)
+CAMERA_SHIFT, CAMERA_TURN = 0.03, np.radians(3)
+BRIGHTNESS_CHANGE = 0.3
+
+# The gains of Franka's own joint trajectory controller, which make the arm slightly compliant.
+ARM_STIFFNESS = np.array([600, 600, 600, 600, 250, 150, 50])
+ARM_DAMPING = np.array([60, 60, 45, 45, 15, 10, 5])
+MAX_TORQUE = (87, 87, 87, 87, 12, 12, 12)
+FINGER_STIFFNESS, FINGER_DAMPING = 4000, 60
+
+# MuJoCo's cameras look along -z with y up.
+_OPTICAL_TO_MUJOCO = Rotation.from_euler("x", np.pi)
+
+
+def build_model(kitchen: str, objects: Iterable[str], rng: np.random.Generator) -> mujoco.MjModel:
+    """Draws the unit's pose, the front camera's pose and the brightness anew."""
+    spec = mujoco.MjSpec.from_file(str(KITCHENS / "room.xml"))
+    _attach(spec, mujoco.MjSpec.from_file(str(PANDA_MJCF)), "panda_")
+    _attach(spec, mujoco.MjSpec.from_file(str(KITCHENS / f"{kitchen}.xml")), "kitchen/")
+    for index, name in enumerate(objects):
+        _attach(spec, mujoco.MjSpec.from_file(str(OBJECTS / f"{name}.xml")), f"{name}/")
+        # It waits on the floor, out of sight, until a layout or a disturbance places it.
+        spec.body(f"{name}/{name}").pos = (3, 0.3 * index, -0.6)
+    _add_actuators(spec)
+
+    layout = kitchens()[kitchen]
+    centre = np.append(np.add(layout.counter.low, layout.counter.high) / 2, 0)
+    turn = Rotation.from_euler("z", rng.uniform(-UNIT_TURN, UNIT_TURN))
+    heading = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi))
+    shift = heading.apply([UNIT_SHIFT * np.sqrt(rng.uniform()), 0, 0])
+    unit = spec.body("kitchen/unit")
+    unit.pos, unit.quat = centre - turn.apply(centre) + shift, turn.as_quat(scalar_first=True)
+
+    front = look_at(layout.front_camera) @ random_offset(CAMERA_SHIFT, CAMERA_TURN, rng)
+    _add_camera(spec.worldbody, "front", front)
+    _add_camera(spec.body("panda_hand"), "wrist", WRIST_MOUNT)
+
+    model = spec.compile()
+    brightness = 1 + rng.uniform(-BRIGHTNESS_CHANGE, BRIGHTNESS_CHANGE)
+    model.light_diffuse *= brightness
+    model.light_ambient *= brightness
+    return model
+
+
+def _attach(spec: mujoco.MjSpec, part: mujoco.MjSpec, prefix: str) -> None:
+    for option in ("timestep", "integrator", "cone", "impratio"):
+        setattr(part.option, option, getattr(spec.option, option))
+    spec.attach(part, prefix=prefix, frame=spec.worldbody.add_frame())
+
+
+def _add_camera(body: mujoco.MjsBody, name: str, pose: Pose) -> None:
+    quaternion = (pose.rotation * _OPTICAL_TO_MUJOCO).as_quat(scalar_first=True)
+    body.add_camera(name=name, pos=pose.position, quat=quaternion, fovy=FIELD_OF_VIEW)
+
+
+def _add_actuators(spec: mujoco.MjSpec) -> None:
+    arm = zip((f"joint{n}" for n in range(1, 8)), ARM_STIFFNESS, ARM_DAMPING, MAX_TORQUE, strict=True)
+    fingers = [(f"finger_joint{n}", FINGER_STIFFNESS, FINGER_DAMPING, 70) for n in (1, 2)]
+    for joint, stiffness, damping, limit in (*arm, *fingers):
+        actuator = spec.add_actuator(
+            target=f"panda_{joint}", trntype=mujoco.mjtTrn.mjTRN_JOINT, forcerange=(-limit, limit)
+        )
+        actuator.set_to_position(kp=stiffness, kv=damping)

@@ -1,0 +1,98 @@
+"""Scenario files: a starting scene, an instruction, and what should hold afterwards."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+
+from lmm3dp_core.errors import unknown_name
+from lmm3dp_core.files import StrictModel, load_yaml_documents
+from lmm3dp_core.scene import COUNTER, GRIPPER
+from lmm3dp_sim.catalogue import AJAR, Kitchen, Pair, kitchens, object_kinds, object_names
+
+_as_name = BeforeValidator(lambda text: "_".join(str(text).lower().replace("-", " ").split()))
+Name = Annotated[str, _as_name]
+Outcome = Annotated[Literal["done", "already_done", "missing", "refused"], _as_name]
+
+
+class Arrangement(StrictModel):
+    objects: dict[Name, Name] = {}
+    fixtures: dict[Name, Name] = {}
+
+    def check_names(self, kitchen: Kitchen) -> None:
+        for name, place in self.objects.items():
+            _require("object", name, object_names())
+            _require(f"place for {name}", place, set(kitchen.places) - {name})
+        for name, state in self.fixtures.items():
+            _require("fixture", name, kitchen.fixtures)
+            _require(f"state of {name}", state, [*kitchen.fixtures[name], AJAR])
+
+
+class Disturbance(Arrangement):
+    after_skill: PositiveInt
+
+
+class Expectation(Arrangement):
+    max_skills: NonNegativeInt | None = None
+    outcome: Outcome | None = None
+
+
+class Scenario(Arrangement):
+    instruction: str = ""
+    kitchen: Name = "first"
+    distractors: Annotated[int, Field(ge=0, le=len(object_names(toys=True)))] = 0
+    disturbances: tuple[Disturbance, ...] = ()
+    expect: Expectation = Expectation()
+    skill: bool = False
+    plan_only: bool = False
+    pose_noise: dict[Literal["x", "y", "z"], Pair] = {}
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> "Scenario":
+        _require("kitchen", self.kitchen, kitchens())
+        kitchen = kitchens()[self.kitchen]
+        for part in (self, self.expect, *self.disturbances):
+            part.check_names(kitchen)
+        if self.skill and self.plan_only:
+            raise ValueError("skill and plan_only exclude each other; remove one")
+        if any(low > high for low, high in self.pose_noise.values()):
+            raise ValueError("pose_noise takes [low, high], the lower bound first")
+        objects = dict(self.objects)
+        _check_supports(objects)
+        for disturbance in sorted(self.disturbances, key=lambda change: change.after_skill):
+            if GRIPPER in disturbance.objects.values():
+                raise ValueError("a disturbance cannot put an object in the gripper")
+            objects |= disturbance.objects
+            _check_supports(objects)
+        return self
+
+
+def load_scenarios(path: Path) -> list[Scenario]:
+    """One scenario for each YAML document in the file."""
+    return load_yaml_documents(path, Scenario)
+
+
+def default_scenario(seed: int) -> Scenario:
+    """The pineapple, the duck and two other objects on the counter."""
+    others = [name for name in object_names() if name not in ("pineapple", "duck")]
+    drawn = np.random.default_rng(seed).choice(others, 2, replace=False).tolist()
+    return Scenario(objects=dict.fromkeys(["pineapple", "duck", *drawn], COUNTER))
+
+
+def _require(kind: str, name: str, valid: Collection[str]) -> None:
+    if name not in valid:
+        raise ValueError(unknown_name(kind, name, valid))
+
+
+def _check_supports(objects: dict[str, str]) -> None:
+    if list(objects.values()).count(GRIPPER) > 1:
+        raise ValueError("the gripper holds one object at most")
+    for name, place in objects.items():
+        if place not in object_kinds():
+            continue
+        if not object_kinds()[name].fits_in_bowl:
+            raise ValueError(f"{name} does not fit in a bowl")
+        if objects.get(place, name) in (name, GRIPPER):
+            raise ValueError(f"{name} is in {place}, so give {place} somewhere to stand")

@@ -1,0 +1,86 @@
+"""One trial's kitchen, with its arm, gripper and cameras."""
+
+import mujoco
+import numpy as np
+
+from lmm3dp_core.observation import Observation, RobotState
+from lmm3dp_core.scene import COUNTER, GRIPPER
+from lmm3dp_core.settings import Settings
+from lmm3dp_sim.cameras import Cameras
+from lmm3dp_sim.catalogue import kitchens, object_names
+from lmm3dp_sim.franka import MAX_WIDTH, MockArm, MockGripper
+from lmm3dp_sim.layout import set_fixtures, set_objects
+from lmm3dp_sim.model import build_model
+from lmm3dp_sim.scenario import Arrangement, Scenario
+from lmm3dp_sim.state import TrueState
+
+CONTROL_PERIOD = 0.01
+
+_SETTLING_TIME = 0.4
+
+
+class World:
+    """The same scenario and seed give the same world. Close it to free the renderer."""
+
+    def __init__(self, settings: Settings, scenario: Scenario, seed: int | tuple[int, ...]) -> None:
+        self._rng, sensor_rng = np.random.default_rng(seed).spawn(2)
+        toys = self._rng.choice(object_names(toys=True), scenario.distractors, replace=False)
+        objects = scenario.objects | dict.fromkeys(toys.tolist(), COUNTER)
+        arriving = [name for change in scenario.disturbances for name in change.objects]
+        model = build_model(scenario.kitchen, dict.fromkeys([*objects, *arriving]), self._rng)
+        data = mujoco.MjData(model)
+        data.qpos[:9] = data.ctrl[:] = (*settings.robot.home, MAX_WIDTH / 2, MAX_WIDTH / 2)
+        mujoco.mj_forward(model, data)
+
+        kitchen = kitchens()[scenario.kitchen]
+        self._model, self._data = model, data
+        self._shown_when_on = {
+            geom: model.geom(geom).name.split("/")[2]
+            for geom in range(model.ngeom)
+            if model.geom(geom).name.startswith("kitchen/shows/")
+        }
+        self.true_state = TrueState(model, data, kitchen)
+        self.arm, self.gripper = MockArm(model, data), MockGripper(model, data)
+        self.cameras = Cameras(model, data, sensor_rng)
+
+        at_rest = {name: next(iter(states)) for name, states in kitchen.fixtures.items()}
+        set_fixtures(self.true_state, at_rest | scenario.fixtures, self._rng)
+        set_objects(self.true_state, objects, self._rng)
+        if GRIPPER in objects.values():
+            self._close_on_floating_object(settings.motion.grasp_force)
+        self.step(_SETTLING_TIME)
+
+    @property
+    def time(self) -> float:
+        return float(self._data.time)
+
+    def step(self, duration: float = CONTROL_PERIOD) -> None:
+        for _ in range(round(duration / CONTROL_PERIOD)):
+            self.arm.update(CONTROL_PERIOD)
+            self.gripper.update(CONTROL_PERIOD)
+            mujoco.mj_step(self._model, self._data, round(CONTROL_PERIOD / self._model.opt.timestep))
+        for geom, fixture in self._shown_when_on.items():
+            is_on = self.true_state.travel(fixture) >= self.true_state.kitchen.fixtures[fixture]["on"][0]
+            self._model.geom_group[geom] = 0 if is_on else 5
+
+    def robot_state(self) -> RobotState:
+        return RobotState(self.arm.positions, self.gripper.width)
+
+    def observe(self) -> Observation:
+        frames = {name: self.cameras.capture(name) for name in self.cameras.names}
+        return Observation(frames, self.robot_state())
+
+    def disturb(self, change: Arrangement) -> None:
+        set_fixtures(self.true_state, change.fixtures, self._rng)
+        set_objects(self.true_state, change.objects, self._rng)
+        self.step(_SETTLING_TIME)
+
+    def close(self) -> None:
+        self.cameras.close()
+
+    def _close_on_floating_object(self, force: float) -> None:
+        gravity = self._model.opt.gravity.copy()
+        self._model.opt.gravity = 0
+        self.gripper.grasp(0, 0.1, force, MAX_WIDTH, MAX_WIDTH)
+        self.step(1.1)
+        self._model.opt.gravity = gravity
