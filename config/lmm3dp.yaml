@@ -27,7 +27,7 @@ fixed_geometry:
 
 motion:
   speed_scale: 0.6        # share of the joints' velocity and acceleration limits
-  contact_speed: 0.12     # m/s of a straight move
+  contact_speed: 0.1      # m/s of a straight move
   contact_stop_force: 20  # a straight move ends here; keep it well below the arm's reflex
   grasp_force: 40
   clearance: 0.015        # kept from the observed cloud by a planned move

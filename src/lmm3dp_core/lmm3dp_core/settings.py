@@ -9,6 +9,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from lmm3dp_core.files import StrictModel, load_yaml
 from lmm3dp_core.geometry import Array
 
+_AT_HOME = 0.03  # radians
+
 Vector = tuple[float, float, float]
 PerJoint = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
 Fraction = Annotated[float, Field(gt=0, le=1)]
@@ -43,6 +45,9 @@ class RobotProfile(StrictModel):
     arm_action: str
     gripper_namespace: str
     wrench_topic: str
+
+    def is_home(self, joints: Array) -> bool:
+        return bool(np.abs(joints - self.home).max() < _AT_HOME)
 
 
 class CameraSettings(StrictModel):

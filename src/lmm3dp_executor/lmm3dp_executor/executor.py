@@ -15,7 +15,9 @@ from lmm3dp_executor.hardware import Arm, Gripper
 from lmm3dp_executor.motion_planner import MotionPlanner
 from lmm3dp_executor.obstacles import Obstacles, split_cloud
 
-_AT_HOME = 0.02
+# A planned move stops on contact too; it is faster, so the force estimate is noisier.
+_FREE_MOVE_FORCE_FACTOR = 1.5
+_ARRIVED = 0.05  # radians
 
 
 class Executor:
@@ -31,10 +33,11 @@ class Executor:
         self._check_workspace(keyframe.pose)
         motion, start = self._settings.motion, self._arm.state()
         if keyframe.avoid_collisions:
-            self._follow(self._plan_free(start, keyframe.pose, cloud), cancel)
+            self._move_freely(self._plan_free(start, keyframe.pose, cloud), cancel)
         else:
             line = self._planner.plan_straight(start, keyframe.pose)
-            self._follow(line, cancel, motion.contact_stop_force)
+            raise_if_cancelled(cancel)
+            self._arm.follow(line, cancel, motion.contact_stop_force)
         if keyframe.gripper_open and not start.gripper_open:
             self._gripper.open(cancel)
         elif not keyframe.gripper_open and start.gripper_open:
@@ -43,8 +46,10 @@ class Executor:
     def go_home(self, cloud: Array, cancel: Event) -> None:
         """Clear the front camera's view. The gripper stays as it is."""
         start, home = self._arm.state(), np.array(self._settings.robot.home)
-        if np.abs(start.joints - home).max() > _AT_HOME:
-            self._follow(self._planner.plan_free(start, home, self._split(cloud, start)), cancel)
+        if not self._settings.robot.is_home(start.joints):
+            self._move_freely(
+                self._planner.plan_free(start, home, self._split(cloud, start)), cancel
+            )
 
     def _plan_free(self, start: RobotState, goal: Pose, cloud: Array) -> Trajectory:
         obstacles = self._split(cloud, start)
@@ -64,9 +69,15 @@ class Executor:
             )
         return split_cloud(cloud, self._robot.tcp_pose(state.joints), state.holding)
 
-    def _follow(self, trajectory: Trajectory, cancel: Event, force: float | None = None) -> None:
+    def _move_freely(self, trajectory: Trajectory, cancel: Event) -> None:
         raise_if_cancelled(cancel)
+        force = _FREE_MOVE_FORCE_FACTOR * self._settings.motion.contact_stop_force
         self._arm.follow(trajectory, cancel, force)
+        if np.abs(self._arm.state().joints - trajectory.positions[-1]).max() > _ARRIVED:
+            raise Lmm3dpError(
+                ErrorCode.NO_MOTION_PLAN,
+                "The arm met something that the cameras had not seen, and stopped; clear its way.",
+            )
 
     def _check_workspace(self, pose: Pose) -> None:
         box = self._settings.workspace

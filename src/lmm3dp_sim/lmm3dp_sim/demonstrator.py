@@ -20,6 +20,7 @@ _APPROACH, _CARRY = 0.11, 0.16
 _DROP, _DROP_IN_BOWL = 0.008, 0.03
 # Aiming a little past the end stop makes sure that the fixture reaches it.
 _OVERSHOOT = 0.025
+_SWEEP_SLACK = 0.028
 _ENOUGH_ROOM = 0.11
 # Fingers close along the x axis of what they face.
 _ACROSS = Rotation.from_euler("z", np.pi / 2) * HAND_DOWN
@@ -70,10 +71,15 @@ def _place(state: TrueState, place: str) -> Iterator[Keyframe]:
 def _operate(state: TrueState, fixture: str, wanted: str) -> Iterator[Keyframe]:
     at_rest = wanted == next(iter(state.kitchen.fixtures[fixture]))
     handle = state.site_pose(f"handle/{fixture}")
-    grip = _facing(state, handle.position, handle.rotation * _ACROSS)
-    end = state.fixture_motion(fixture, -_OVERSHOOT if at_rest else 1 + _OVERSHOOT) @ grip
+    end = state.fixture_motion(fixture, -_OVERSHOOT if at_rest else 1 + _OVERSHOOT) @ handle
+    is_lever = not state.kitchen.is_drawer(fixture)
+    across = (state.body_pose("unit") if is_lever else handle).rotation * _ACROSS
+    grip, end = _facing(state, handle.position, across), _facing(state, end.position, across)
+    if is_lever:
+        # A pinched lever jams against its hinge, so the open hand sweeps it with one finger.
+        end = end.translated((end.position - grip.position) / end.distance_to(grip) * _SWEEP_SLACK)
     yield Keyframe(grip.translated([0, 0, _APPROACH]), gripper_open=True, avoid_collisions=True)
-    yield Keyframe(grip, gripper_open=False, avoid_collisions=False)
+    yield Keyframe(grip, gripper_open=is_lever, avoid_collisions=False)
     yield Keyframe(end, gripper_open=True, avoid_collisions=False)
     yield Keyframe(end.translated([0, 0, _APPROACH]), gripper_open=True, avoid_collisions=False)
 
@@ -91,7 +97,8 @@ def _pinch_offset(name: str) -> Array:
 def _room_at(state: TrueState, points: Array, held: str) -> Array:
     """The gap from each point to the nearest object's room, up to what is enough."""
     gaps = [
-        np.linalg.norm(points - state.object_pose(name).position, axis=1) - object_kinds()[name].room
+        np.linalg.norm(points - state.object_pose(name).position, axis=1)
+        - object_kinds()[name].room
         for name in state.present
         if name != held
     ]

@@ -8,11 +8,11 @@ from lmm3dp_core.geometry import Array
 from lmm3dp_core.motion import Trajectory
 from lmm3dp_sim.model import ARM_DAMPING, ARM_STIFFNESS, FINGER_STIFFNESS
 
-REFLEX_FORCE = 50.0
+REFLEX_FORCE = 60.0
 MAX_WIDTH = 0.08
 
 _FORCE_FILTER_TIME = 0.03
-_SETTLING_TIME = 0.15
+_SETTLING_TIME = 0.25
 _MOVE_FORCE = 20.0
 _WIDTH_TOLERANCE = 0.002
 
@@ -108,7 +108,7 @@ class MockGripper:
         if self.moving:
             still = abs(self._data.qvel[7:9].sum()) < 0.1 * self._speed
             self._still_for = self._still_for + period if still else 0.0
-            self.moving = self._still_for < 2 * _SETTLING_TIME
+            self.moving = self._still_for < _SETTLING_TIME
 
     def _start(self, goal: float, speed: float, force: float) -> None:
         if goal > self._goal:

@@ -4,7 +4,7 @@ import numpy as np
 
 from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
 from lmm3dp_sim.catalogue import AJAR, object_kinds
-from lmm3dp_sim.scenario import Expectation
+from lmm3dp_sim.scenario import Expectation, choices
 from lmm3dp_sim.state import TrueState
 
 SETTLING_TIME = 1.0  # to let pass before judging
@@ -25,10 +25,10 @@ def true_scene(state: TrueState) -> Scene:
 def unmet(expect: Expectation, scene: Scene) -> list[str]:
     """One sentence for each thing that is not as expected; empty if the scene passes."""
     return [
-        f"{name} is {found.get(name, 'absent')}, expected {wanted}"
+        f"{name} is {found.get(name, 'absent')}, expected {' or '.join(choices(wanted))}"
         for expected, found in ((expect.objects, scene.objects), (expect.fixtures, scene.fixtures))
         for name, wanted in expected.items()
-        if found.get(name) != wanted
+        if found.get(name) not in choices(wanted)
     ]
 
 

@@ -91,7 +91,8 @@ def _in_container(state: TrueState, name: str, place: str, rng: np.random.Genera
     spots = state.spots(place)
     pose = spots[earlier % len(spots)].translated([0, 0, 0.05 * (earlier // len(spots))])
     if kind.bowl and not state.kitchen.is_drawer(place):
-        pose = pose.translated([0.04, 0, 0])
+        # It stands as the arm would leave it, with the side to pinch at the spot.
+        pose = pose.translated([kind.grasp[1], 0, 0])
     pose = pose.translated(np.append(rng.uniform(-_SPOT_SHIFT, _SPOT_SHIFT, 2), 0))
     if not state.kitchen.is_drawer(place):
         return Pose(pose.position, _any_yaw(rng))

@@ -17,7 +17,7 @@ BRIGHTNESS_CHANGE = 0.3
 
 # The gains of Franka's own joint trajectory controller, which make the arm slightly compliant.
 ARM_STIFFNESS = np.array([600, 600, 600, 600, 250, 150, 50])
-ARM_DAMPING = np.array([60, 60, 45, 45, 15, 10, 5])
+ARM_DAMPING = np.array([30, 30, 30, 30, 10, 10, 5])
 MAX_TORQUE = (87, 87, 87, 87, 12, 12, 12)
 FINGER_STIFFNESS, FINGER_DAMPING = 4000, 60
 
@@ -67,7 +67,9 @@ def _add_camera(body: mujoco.MjsBody, name: str, pose: Pose) -> None:
 
 
 def _add_actuators(spec: mujoco.MjSpec) -> None:
-    arm = zip((f"joint{n}" for n in range(1, 8)), ARM_STIFFNESS, ARM_DAMPING, MAX_TORQUE, strict=True)
+    arm = zip(
+        (f"joint{n}" for n in range(1, 8)), ARM_STIFFNESS, ARM_DAMPING, MAX_TORQUE, strict=True
+    )
     fingers = [(f"finger_joint{n}", FINGER_STIFFNESS, FINGER_DAMPING, 70) for n in (1, 2)]
     for joint, stiffness, damping, limit in (*arm, *fingers):
         actuator = spec.add_actuator(

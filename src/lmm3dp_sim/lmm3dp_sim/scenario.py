@@ -12,7 +12,12 @@ from lmm3dp_core.files import StrictModel, load_yaml_documents
 from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_sim.catalogue import AJAR, Kitchen, Pair, kitchens, object_kinds, object_names
 
-_as_name = BeforeValidator(lambda text: "_".join(str(text).lower().replace("-", " ").split()))
+
+def _snake_case(text: object) -> object:
+    return "_".join(text.lower().replace("-", " ").split()) if isinstance(text, str) else text
+
+
+_as_name = BeforeValidator(_snake_case)
 Name = Annotated[str, _as_name]
 Outcome = Annotated[Literal["done", "already_done", "missing", "refused"], _as_name]
 
@@ -21,20 +26,14 @@ class Arrangement(StrictModel):
     objects: dict[Name, Name] = {}
     fixtures: dict[Name, Name] = {}
 
-    def check_names(self, kitchen: Kitchen) -> None:
-        for name, place in self.objects.items():
-            _require("object", name, object_names())
-            _require(f"place for {name}", place, set(kitchen.places) - {name})
-        for name, state in self.fixtures.items():
-            _require("fixture", name, kitchen.fixtures)
-            _require(f"state of {name}", state, [*kitchen.fixtures[name], AJAR])
-
 
 class Disturbance(Arrangement):
     after_skill: PositiveInt
 
 
-class Expectation(Arrangement):
+class Expectation(StrictModel):
+    objects: dict[Name, Name | list[Name]] = {}  # of a list, any one will do
+    fixtures: dict[Name, Name] = {}
     max_skills: NonNegativeInt | None = None
     outcome: Outcome | None = None
 
@@ -54,7 +53,7 @@ class Scenario(Arrangement):
         _require("kitchen", self.kitchen, kitchens())
         kitchen = kitchens()[self.kitchen]
         for part in (self, self.expect, *self.disturbances):
-            part.check_names(kitchen)
+            _check_names(part, kitchen)
         if self.skill and self.plan_only:
             raise ValueError("skill and plan_only exclude each other; remove one")
         if any(low > high for low, high in self.pose_noise.values()):
@@ -81,9 +80,23 @@ def default_scenario(seed: int) -> Scenario:
     return Scenario(objects=dict.fromkeys(["pineapple", "duck", *drawn], COUNTER))
 
 
+def choices(expected: str | list[str]) -> list[str]:
+    return [expected] if isinstance(expected, str) else expected
+
+
 def _require(kind: str, name: str, valid: Collection[str]) -> None:
     if name not in valid:
         raise ValueError(unknown_name(kind, name, valid))
+
+
+def _check_names(part: Arrangement | Expectation, kitchen: Kitchen) -> None:
+    for name, places in part.objects.items():
+        _require("object", name, object_names())
+        for place in choices(places):
+            _require(f"place for {name}", place, set(kitchen.places) - {name})
+    for name, state in part.fixtures.items():
+        _require("fixture", name, kitchen.fixtures)
+        _require(f"state of {name}", state, [*kitchen.fixtures[name], AJAR])
 
 
 def _check_supports(objects: dict[str, str]) -> None:

@@ -59,7 +59,7 @@ def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> 
         objects, fixtures[task.target] = {}, AJAR if index % 4 == 3 else opposite
         expect = Expectation(fixtures={task.target: task.verb})
 
-    in_use = {*objects.values(), *expect.objects.values()}
+    in_use = {*objects.values(), task.target if task.verb == "place" else GRIPPER}
     fixtures |= {place: "open" for place in in_use if layout.is_drawer(place)}
     objects |= {place: COUNTER for place in in_use if place in object_kinds()}
     for name in rng.permutation([name for name in object_names() if name not in objects])[:4]:
@@ -73,7 +73,9 @@ def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> 
             and (place not in in_use or (shared and len(layout.spots[place]) > 1))
         ]
         joins = [place for place in free if place in in_use]
-        objects[name] = str(rng.choice(joins or (free if free and rng.random() < 0.3 else [COUNTER])))
+        objects[name] = str(
+            rng.choice(joins or (free if free and rng.random() < 0.3 else [COUNTER]))
+        )
     return Scenario(
         instruction=task.instruction,
         kitchen=task.kitchen,
@@ -89,7 +91,9 @@ def _containers_for(name: str, kitchen: str) -> list[str]:
     kind, layout = object_kinds()[name], kitchens()[kitchen]
     bowls = [other for other, its in object_kinds().items() if its.bowl and other != name]
     places = [place for place in layout.spots if not (kind.bowl and layout.is_drawer(place))]
-    return places[:1] + bowls[:1] * kind.fits_in_bowl + places[:0:-1] + bowls[1:] * kind.fits_in_bowl
+    return (
+        places[:1] + bowls[:1] * kind.fits_in_bowl + places[:0:-1] + bowls[1:] * kind.fits_in_bowl
+    )
 
 
 def _shown_in(task: Task) -> list[str]:

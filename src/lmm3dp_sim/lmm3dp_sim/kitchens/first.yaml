@@ -7,7 +7,7 @@ counter: {low: [0.31, -0.21], high: [0.79, 0.11]}
 # Where the first and the second object go in each place; for a drawer, as it stands when shut.
 spots:
   sink: [[0.41, -0.4], [0.52, -0.4]]
-  stove: [[0.14, -0.39]]
+  stove: [[0.13, -0.39]]
   left_drawer: [[0.295, 0.65]]
   right_drawer: [[0.505, 0.65]]
 

@@ -1,0 +1,91 @@
+"""Makes many scenes of ten demonstrations."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from lmm3dp_core.observation import OPEN_GRIP_WIDTH
+from lmm3dp_learning.dataset import Batch
+from lmm3dp_learning.recipe import Augmentation
+
+_SMALL_TURN = math.radians(8)
+_LIFT = 0.004
+# How far off the hand may be after an approach or a contact, and at the start of a skill.
+_APPROACH_SHIFT, _APPROACH_TURN = 0.012, math.radians(10)
+_CONTACT_SHIFT, _CONTACT_TURN = 0.003, math.radians(2)
+_START_SHIFT = 0.04
+_WIDTH_NOISE = 0.002
+
+
+def augment(batch: Batch, config: Augmentation) -> Batch:
+    if config.hand_jitter:
+        batch = _jitter_hand(batch)
+    if config.turn:
+        batch = _turn(batch)
+    return _vary_looks(batch, config)
+
+
+def _turn(batch: Batch) -> Batch:
+    """Turns scene and labels about the vertical. Nothing sees where that axis stands."""
+    geometry, labels = batch.geometry, batch.labels
+    limit = torch.where(batch.turns_freely, math.pi, _SMALL_TURN)
+    turn = _yaw(limit * (2 * torch.rand_like(limit) - 1))
+    lift = _noise(labels.position, _LIFT) * labels.position.new_tensor([0, 0, 1])
+
+    def move(points: Tensor) -> Tensor:
+        flat = points.reshape(len(points), -1, 3)
+        return (flat @ turn.mT + lift[:, None]).view(points.shape)
+
+    offsets = (geometry.offsets.flatten(1, 2).float() @ turn.mT).view(geometry.offsets.shape)
+    return batch._replace(
+        geometry=geometry._replace(points=move(geometry.points), offsets=offsets),
+        labels=labels._replace(
+            hand_position=move(labels.hand_position),
+            hand_rotation=turn @ labels.hand_rotation,
+            position=move(labels.position),
+            rotation=turn @ labels.rotation,
+            anchor=move(labels.anchor),
+        ),
+    )
+
+
+def _jitter_hand(batch: Batch) -> Batch:
+    """The demonstrator's approach is exact and the policy's is not, so it must learn to look."""
+    labels = batch.labels
+    in_contact = labels.in_contact.bool()
+    shift = torch.where(in_contact, _CONTACT_SHIFT, _APPROACH_SHIFT)
+    shift = torch.where(labels.step == 0, _START_SHIFT, shift)
+    turn = torch.where(in_contact, _CONTACT_TURN, _APPROACH_TURN)
+    offset = shift[:, None] * torch.randn_like(labels.hand_position)
+    # A held object stays where it is in the cloud, so the hand must stay with it.
+    holding = labels.gripper_width < OPEN_GRIP_WIDTH
+    offset = torch.where(holding[:, None] & (labels.step == 0)[:, None], offset / 8, offset)
+    return batch._replace(
+        labels=labels._replace(
+            hand_position=labels.hand_position + offset,
+            hand_rotation=_yaw(turn * torch.randn_like(turn)) @ labels.hand_rotation,
+            gripper_width=labels.gripper_width
+            + holding * _noise(labels.gripper_width, _WIDTH_NOISE),
+        )
+    )
+
+
+def _vary_looks(batch: Batch, config: Augmentation) -> Batch:
+    colors, patches = batch.geometry.colors.float(), batch.patches.float()
+    size = (len(colors), 1, 1)
+    brightness = 1 + config.color_jitter * (2 * torch.rand(*size, 1, device=colors.device) - 1)
+    tint = 1 + config.color_jitter / 5 * torch.randn(*size, 3, device=colors.device)
+    kept = torch.rand(*size, 1, device=colors.device) >= config.color_dropout
+    colors = (colors * (brightness * tint * kept)).clamp_(0, 1)
+    patches = torch.nn.functional.dropout1d(patches.mT, config.patch_dropout).mT
+    return batch._replace(patches=patches, geometry=batch.geometry._replace(colors=colors))
+
+
+def _noise(like: Tensor, spread: float) -> Tensor:
+    return spread * torch.randn_like(like)
+
+
+def _yaw(angles: Tensor) -> Tensor:
+    cos, sin, zero = angles.cos(), angles.sin(), torch.zeros_like(angles)
+    return torch.stack([cos, -sin, zero, sin, cos, zero, zero, zero, zero + 1], -1).view(-1, 3, 3)

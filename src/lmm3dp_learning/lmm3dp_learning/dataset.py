@@ -1,0 +1,101 @@
+"""Draws training batches from the cached demonstrations, which stay on disk."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import safetensors
+import torch
+from torch import Tensor
+
+from lmm3dp_learning.labels import Labels
+from lmm3dp_learning.recipe import Recipe
+from lmm3dp_learning.wordings import reword
+from lmm3dp_perception.inputs import Geometry
+from lmm3dp_policy.language import TextEncoder
+
+# A skill's last keyframe only backs away, and is quickly learned.
+_LAST_KEYFRAME_WEIGHT = 0.3
+_OWN_WORDING = 0.4
+# Hands that agree less than this across a task's demonstrations follow an object's yaw.
+_STEADY_YAW = 0.9
+
+
+class Batch(NamedTuple):
+    patches: Tensor
+    geometry: Geometry
+    text: Tensor
+    labels: Labels
+    turns_freely: Tensor  # whether the task would look the same at any yaw
+
+    def to(self, device: torch.device) -> "Batch":
+        geometry, labels = (
+            [part.to(device) for part in group] for group in (self.geometry, self.labels)
+        )
+        patches, text, turns = (
+            part.to(device) for part in (self.patches, self.text, self.turns_freely)
+        )
+        return Batch(patches, Geometry(*geometry), text, Labels(*labels), turns)
+
+
+class KeyframeDataset:
+    def __init__(self, paths: list[Path], recipe: Recipe) -> None:
+        self._steps: list[tuple[str, dict[str, Tensor]]] = []
+        closing_axes = defaultdict(list)
+        for path in paths:
+            with safetensors.safe_open(path, "pt") as file:
+                tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+                instruction = file.metadata()["instruction"]
+            for step in range(len(tensors["step"])):
+                self._steps.append(
+                    (instruction, {key: value[step] for key, value in tensors.items()})
+                )
+            closing_axes[instruction].append(complex(*tensors["rotation"][0, :2, 1]))
+        self._turns_freely = {
+            instruction: abs(np.mean(np.square(axes))) < _STEADY_YAW
+            for instruction, axes in closing_axes.items()
+        }
+        encoder = TextEncoder(recipe.policy.text_encoder)
+        self._texts = {
+            instruction: [
+                encoder.encode(wording) for wording in reword(instruction, recipe.rewordings)
+            ]
+            for instruction in closing_axes
+        }
+        weights = np.array(
+            [_LAST_KEYFRAME_WEIGHT if step["flags"][2] else 1 for _, step in self._steps]
+        )
+        self._chances = weights / weights.sum()
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def text_mean(self) -> Tensor:
+        tokens = torch.cat([text for texts in self._texts.values() for text in texts])
+        return tokens[tokens.any(-1)].mean(0)
+
+    def draw(self, size: int, rng: np.random.Generator) -> Batch:
+        return self.batch(rng.choice(len(self), size, p=self._chances).tolist(), rng)
+
+    def batch(self, indices: list[int], rng: np.random.Generator) -> Batch:
+        instructions, steps = zip(*(self._steps[index] for index in indices), strict=True)
+        samplings = rng.integers(len(steps[0]["points"]), size=len(steps))
+        geometry = (
+            torch.stack(
+                [step[key][sampling] for step, sampling in zip(steps, samplings, strict=True)]
+            )
+            for key in Geometry._fields
+        )
+        wordings = (self._texts[instruction] for instruction in instructions)
+        texts = [
+            texts[0 if rng.random() < _OWN_WORDING else rng.integers(len(texts))]
+            for texts in wordings
+        ]
+        return Batch(
+            torch.stack([step["patches"] for step in steps]),
+            Geometry(*geometry),
+            torch.stack(texts),
+            Labels(*(torch.stack([step[key] for step in steps]) for key in Labels._fields)),
+            torch.tensor([self._turns_freely[instruction] for instruction in instructions]),
+        )

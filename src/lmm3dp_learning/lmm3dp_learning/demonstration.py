@@ -1,0 +1,161 @@
+"""The stored form of a demonstration: a folder of PNG images and one JSON file."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import pydantic
+from PIL import Image
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import StrictModel, describe_problems
+from lmm3dp_core.geometry import Pose
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.observation import CameraFrame, Observation, RobotState
+from lmm3dp_core.settings import PerJoint, Vector
+
+FORMAT_VERSION = 1
+INDEX_FILE = "demonstration.json"
+
+_MILLIMETRES = 1000
+CameraName = Annotated[str, pydantic.Field(pattern=r"^\w+$")]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the sensors showed with the arm at rest, and the keyframe that came next."""
+
+    observation: Observation
+    keyframe: Keyframe
+
+
+@dataclass(frozen=True)
+class Demonstration:
+    instruction: str
+    steps: tuple[Step, ...]
+
+
+class _StoredPose(StrictModel):
+    position: Vector
+    xyzw: tuple[float, float, float, float]
+
+    @classmethod
+    def of(cls, pose: Pose) -> "_StoredPose":
+        return cls(position=pose.position.tolist(), xyzw=pose.xyzw.tolist())
+
+    def pose(self) -> Pose:
+        return Pose.from_xyzw(self.position, self.xyzw)
+
+
+class _StoredCamera(StrictModel):
+    intrinsics: tuple[Vector, Vector, Vector]
+    pose: _StoredPose
+
+
+class _StoredStep(StrictModel):
+    cameras: dict[CameraName, _StoredCamera]
+    joints: PerJoint
+    gripper_width: float
+    keyframe: _StoredPose
+    gripper_open: bool
+    avoid_collisions: bool
+
+
+class _Header(pydantic.BaseModel):
+    format_version: int
+
+
+class _Index(StrictModel):
+    format_version: int
+    instruction: str = pydantic.Field(min_length=1)
+    steps: list[_StoredStep] = pydantic.Field(min_length=1)
+
+
+def save_demonstration(demonstration: Demonstration, folder: Path) -> None:
+    """The folder appears whole or not at all. An existing one is never replaced."""
+    index = _Index(
+        format_version=FORMAT_VERSION,
+        instruction=demonstration.instruction,
+        steps=[_store(step) for step in demonstration.steps],
+    )
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
+            partial = Path(scratch, folder.name)
+            partial.mkdir()
+            for number, step in enumerate(demonstration.steps):
+                for camera, frame in step.observation.frames.items():
+                    color, depth = _image_paths(partial, number, camera)
+                    millimetres = np.round(frame.depth * _MILLIMETRES).astype(np.uint16)
+                    Image.fromarray(frame.color).save(color, compress_level=1)
+                    Image.fromarray(millimetres).save(depth, compress_level=1)
+            (partial / INDEX_FILE).write_text(index.model_dump_json(indent=1), "utf-8")
+            partial.rename(folder)
+    except OSError as error:
+        raise Lmm3dpError(
+            ErrorCode.BAD_FILE, f"Cannot write {folder}: {error.strerror}."
+        ) from error
+
+
+def load_demonstration(folder: Path) -> Demonstration:
+    try:
+        text = (folder / INDEX_FILE).read_text("utf-8-sig")
+        version = _Header.model_validate_json(text).format_version
+        if version > FORMAT_VERSION:
+            raise ValueError(f"its format version {version} needs a newer lmm3dp")
+        index = _Index.model_validate_json(text)
+        steps = (_restore(step, folder, number) for number, step in enumerate(index.steps))
+        return Demonstration(index.instruction, tuple(steps))
+    except (OSError, ValueError) as error:
+        cause = describe_problems(error) if isinstance(error, pydantic.ValidationError) else error
+        raise Lmm3dpError(
+            ErrorCode.BAD_FILE,
+            f"Cannot read the demonstration {folder}: {cause}. Record it again, or remove it.",
+        ) from error
+
+
+def find_demonstrations(root: Path) -> Iterator[Path]:
+    """The demonstrations at any depth under `root`, in order of their paths."""
+    for index in sorted(root.rglob(INDEX_FILE)):
+        if not any(part.startswith(".") for part in index.relative_to(root).parts):
+            yield index.parent
+
+
+def _image_paths(folder: Path, number: int, camera: str) -> tuple[Path, Path]:
+    return folder / f"{number:02}_{camera}_color.png", folder / f"{number:02}_{camera}_depth.png"
+
+
+def _store(step: Step) -> _StoredStep:
+    return _StoredStep(
+        cameras={
+            name: _StoredCamera(
+                intrinsics=frame.intrinsics.tolist(), pose=_StoredPose.of(frame.pose)
+            )
+            for name, frame in step.observation.frames.items()
+        },
+        joints=step.observation.robot.joints.tolist(),
+        gripper_width=step.observation.robot.gripper_width,
+        keyframe=_StoredPose.of(step.keyframe.pose),
+        gripper_open=step.keyframe.gripper_open,
+        avoid_collisions=step.keyframe.avoid_collisions,
+    )
+
+
+def _restore(step: _StoredStep, folder: Path, number: int) -> Step:
+    frames = {}
+    for name, camera in step.cameras.items():
+        color_path, depth_path = _image_paths(folder, number, name)
+        with Image.open(color_path) as color, Image.open(depth_path) as depth:
+            frames[name] = CameraFrame(
+                np.array(color.convert("RGB")),
+                np.array(depth, np.float32) / _MILLIMETRES,
+                np.array(camera.intrinsics),
+                camera.pose.pose(),
+            )
+    observation = Observation(frames, RobotState(np.array(step.joints), step.gripper_width))
+    return Step(
+        observation, Keyframe(step.keyframe.pose(), step.gripper_open, step.avoid_collisions)
+    )

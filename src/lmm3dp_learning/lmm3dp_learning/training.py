@@ -1,0 +1,113 @@
+"""The training loop. It resumes after a kill, and writes the checkpoint only when it is done."""
+
+import hashlib
+import io
+from pathlib import Path
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs
+from rich.console import Console
+from rich.progress import track
+from torch.utils.tensorboard import SummaryWriter
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import write_atomically
+from lmm3dp_learning.augmentation import augment
+from lmm3dp_learning.dataset import KeyframeDataset
+from lmm3dp_learning.losses import losses
+from lmm3dp_learning.network import JointNetwork
+from lmm3dp_learning.recipe import Recipe
+from lmm3dp_perception.encoders import default_device, fast_dtype
+
+_SAVE_EVERY, _LOG_EVERY = 200, 20
+_WARM_UP = 0.03
+
+
+def make_accelerator() -> Accelerator:
+    mixed = fast_dtype(default_device()) == torch.bfloat16
+    # An ablation leaves a branch of the network unused.
+    unused = DistributedDataParallelKwargs(find_unused_parameters=True)
+    return Accelerator(mixed_precision="bf16" if mixed else "no", kwargs_handlers=[unused])
+
+
+class Trainer:
+    def __init__(self, dataset: KeyframeDataset, recipe: Recipe, accelerator: Accelerator) -> None:
+        self._dataset, self._recipe, self._accelerator = dataset, recipe, accelerator
+        torch.manual_seed(recipe.seed)
+        self.network = JointNetwork(recipe).to(accelerator.device)
+        self.network.policy.text_mean.copy_(dataset.text_mean())
+        self.optimizer = torch.optim.AdamW(
+            self.network.parameters(),
+            betas=(0.9, 0.98),
+            weight_decay=recipe.weight_decay,
+            fused=True,
+        )
+        self._parallel = accelerator.prepare(self.network)
+
+    def step(self, number: int) -> dict[str, float]:
+        """Its randomness and its learning rate follow from `number`, so a resumed run is the same."""
+        recipe, accelerator = self._recipe, self._accelerator
+        rng = np.random.default_rng((recipe.seed, number, accelerator.process_index))
+        torch.manual_seed(rng.integers(2**63))
+        progress = (number + 0.5) / recipe.steps
+        self.optimizer.param_groups[0]["lr"] = recipe.learning_rate * min(
+            progress / _WARM_UP, 1 - progress
+        )
+
+        size = max(1, recipe.batch_size // accelerator.num_processes)
+        batch = augment(self._dataset.draw(size, rng).to(accelerator.device), recipe.augmentation)
+        terms = losses(
+            self._parallel(batch), batch.geometry.points, batch.labels, recipe.policy.use_votes
+        )
+        self.optimizer.zero_grad()
+        accelerator.backward(sum(terms.values()))
+        if not accelerator.clip_grad_norm_(self.network.parameters(), 5.0).isfinite():
+            raise Lmm3dpError(
+                ErrorCode.INTERNAL, f"Training diverged at step {number}; lower `learning_rate`."
+            )
+        self.optimizer.step()
+        return {name: term.item() for name, term in terms.items()}
+
+
+def train_policy(
+    cached: list[Path], recipe: Recipe, checkpoint: Path, accelerator: Accelerator
+) -> None:
+    """Curves for TensorBoard, and the state to resume from, go in the checkpoint's `training/`."""
+    trainer = Trainer(KeyframeDataset(cached, recipe), recipe, accelerator)
+    name = hashlib.sha256(repr((recipe, [path.name for path in cached])).encode()).hexdigest()[:12]
+    folder = checkpoint / "training" / name
+    state_file, first = folder / "state.pt", 0
+    if state_file.exists():
+        state = torch.load(state_file, accelerator.device, weights_only=True)
+        trainer.network.load_state_dict(state["network"])
+        trainer.optimizer.load_state_dict(state["optimizer"])
+        first = state["step"]
+    if not accelerator.is_main_process:
+        for number in range(first, recipe.steps):
+            trainer.step(number)
+        return
+
+    title = f"Training from step {first}" if first else "Training"
+    with SummaryWriter(str(folder), purge_step=first) as curves:
+        for number in track(range(first, recipe.steps), title, console=Console(stderr=True)):
+            terms = trainer.step(number)
+            if number % _LOG_EVERY == 0:
+                for term, value in terms.items():
+                    curves.add_scalar(f"loss/{term}", value, number)
+            if (number + 1) % _SAVE_EVERY == 0:
+                _save_state(trainer, number + 1, state_file)
+    trainer.network.save(checkpoint)
+    state_file.unlink(missing_ok=True)
+
+
+def _save_state(trainer: Trainer, step: int, path: Path) -> None:
+    state = {
+        "network": trainer.network.state_dict(),
+        "optimizer": trainer.optimizer.state_dict(),
+        "step": step,
+    }
+    buffer = io.BytesIO()
+    torch.save(state, buffer)
+    write_atomically(path, buffer.getvalue())

@@ -1,0 +1,17 @@
+"""The shape of the feature field. It is saved with the weights."""
+
+from pydantic import Field, PositiveInt
+
+from lmm3dp_core.files import StrictModel
+from lmm3dp_perception.encoders import IMAGE_ENCODER
+
+
+class FieldConfig(StrictModel):
+    image_encoder: str = IMAGE_ENCODER
+    image_channels: PositiveInt = 384
+    # Rows and columns of DINO patches for each camera. The front one is far away, and needs more.
+    grids: dict[str, tuple[PositiveInt, PositiveInt]] = {"front": (21, 28), "wrist": (12, 16)}
+    points: int = Field(1280, ge=256)
+    width: PositiveInt = 64
+    use_dino: bool = True
+    use_pointnext: bool = True

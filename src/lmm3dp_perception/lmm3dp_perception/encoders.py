@@ -1,0 +1,65 @@
+"""The frozen, pretrained encoders. Run as a module, it downloads the default ones."""
+
+from pathlib import Path
+
+import huggingface_hub
+import torch
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+
+IMAGE_ENCODER = "facebook/dinov2-small"
+TEXT_ENCODER = "google/siglip-base-patch16-224"
+
+_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+
+
+def locate(name: str) -> str:
+    """The folder of a model, given as a folder or by its name on the hub. Downloads it once."""
+    if Path(name).is_dir():
+        return name
+    weights = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
+    return str(Path(weights).parent) if isinstance(weights, str) else download(name)
+
+
+def download(name: str) -> str:
+    try:
+        # The weights come last, so that their presence means that the download is whole.
+        huggingface_hub.snapshot_download(name, allow_patterns=_FILES[:-1])
+        return str(huggingface_hub.snapshot_download(name, allow_patterns=_FILES))
+    except (OSError, ValueError) as error:
+        raise Lmm3dpError(
+            ErrorCode.ENCODER_UNAVAILABLE,
+            f"Cannot download the encoder {name} ({type(error).__name__}); "
+            "check the name and the connection to huggingface.co.",
+        ) from error
+
+
+def load_frozen(name: str, architecture: str) -> torch.nn.Module:
+    """The model `name` as the transformers class `architecture`, without progress bars."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    model: torch.nn.Module = getattr(transformers, architecture).from_pretrained(locate(name))
+    return model.eval().requires_grad_(False)
+
+
+def default_device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has instructions for it; elsewhere it is slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
+if __name__ == "__main__":
+    try:
+        locate(IMAGE_ENCODER)
+        locate(TEXT_ENCODER)
+    except Lmm3dpError as failure:
+        raise SystemExit(str(failure)) from None

@@ -1,0 +1,35 @@
+"""The two branches of the paper's section 3.2, fused by an MLP into one feature a point."""
+
+import torch
+from torch import Tensor, nn
+
+from lmm3dp_perception.config import FieldConfig
+from lmm3dp_perception.inputs import Geometry
+from lmm3dp_perception.pointnext import PointNext, mlp
+
+
+class FieldNetwork(nn.Module):
+    def __init__(self, config: FieldConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.semantic = nn.Linear(config.image_channels, config.width)
+        self.geometric = PointNext(config.width)
+        self.fuse = nn.Sequential(
+            mlp(2 * config.width, 2 * config.width, config.width), nn.LayerNorm(config.width)
+        )
+
+    def forward(self, patches: Tensor, geometry: Geometry) -> Tensor:
+        """Features (batch, n, width) from DINO's `patches` (batch, patches, channels)."""
+        absent = geometry.points.new_zeros(*geometry.points.shape[:2], self.config.width)
+        semantic = self._back_project(patches, geometry) if self.config.use_dino else absent
+        geometric = self.geometric(geometry) if self.config.use_pointnext else absent
+        return self.fuse(torch.cat([semantic, geometric], -1))  # type: ignore[no-any-return]
+
+    def _back_project(self, patches: Tensor, geometry: Geometry) -> Tensor:
+        # Narrowing the patches before spreading them over the points gives the same, sooner.
+        narrow = self.semantic(patches.float() / 2).float().flatten(0, 1)
+        first = torch.arange(len(patches), device=patches.device) * patches.shape[1]
+        rows = (geometry.patch_index + first[:, None, None]).flatten(0, 1)
+        weights = geometry.patch_weight.flatten(0, 1).float()
+        spread = nn.functional.embedding_bag(rows, narrow, mode="sum", per_sample_weights=weights)
+        return spread.view(*geometry.points.shape[:2], -1)

@@ -1,0 +1,77 @@
+"""Versioned safetensors files that carry their own configuration."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pydantic
+import safetensors
+import safetensors.torch
+from torch import Tensor, nn
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import ModelT, write_atomically
+
+FORMAT_VERSION = 1
+POLICY_FILE = "policy.safetensors"
+
+
+def save_weights(path: Path, parts: dict[str, tuple[pydantic.BaseModel, nn.Module]]) -> None:
+    """Each named part is a network, with the configuration that builds it."""
+    tensors = {
+        f"{name}.{key}": value.detach().cpu().contiguous()
+        for name, (_, network) in parts.items()
+        for key, value in network.state_dict().items()
+    }
+    metadata = {name: config.model_dump_json() for name, (config, _) in parts.items()}
+    metadata |= {"format_version": str(FORMAT_VERSION), "digest": _digest(tensors)}
+    write_atomically(path, safetensors.torch.save(tensors, metadata))
+
+
+class Weights:
+    """One file, read whole and checked. `digest` names the checkpoint."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        if not path.is_file():
+            raise self._bad("is missing")
+        with self._reading(), safetensors.safe_open(path, "pt") as file:
+            self._metadata: dict[str, str] = file.metadata() or {}
+            self._tensors: dict[str, Tensor] = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+            version = int(self._metadata["format_version"])
+        if version > FORMAT_VERSION:
+            raise self._bad(f"has format version {version}, from a newer lmm3dp than this")
+        self.digest = _digest(self._tensors)
+        if self.digest != self._metadata.get("digest"):
+            raise self._bad("is damaged (its digest does not match)")
+
+    def config(self, part: str, model: type[ModelT]) -> ModelT:
+        with self._reading():
+            return model.model_validate_json(self._metadata[part])
+
+    def fill(self, part: str, network: nn.Module) -> None:
+        own = {key: value for key, value in self._tensors.items() if key.startswith(f"{part}.")}
+        with self._reading():
+            network.load_state_dict({key.split(".", 1)[1]: value for key, value in own.items()})
+        network.eval()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, KeyError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+            raise self._bad(f"is damaged ({str(error).splitlines()[0]})") from error
+
+    def _bad(self, problem: str) -> Lmm3dpError:
+        return Lmm3dpError(
+            ErrorCode.BAD_CHECKPOINT,
+            f"{self._path} {problem}. Name another checkpoint folder, or make one with `train`.",
+        )
+
+
+def _digest(tensors: dict[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for key in sorted(tensors):
+        digest.update(key.encode() + tensors[key].numpy().tobytes())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,52 @@
+"""The attention block and the position code that the transformer is built from."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from lmm3dp_perception.pointnext import mlp
+
+
+class Attention(nn.Module):
+    """Queries attend to a context, or to themselves, and pass through an MLP."""
+
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm, self.query = nn.LayerNorm(width), nn.Linear(width, width)
+        self.key_value, self.out = nn.Linear(width, 2 * width), nn.Linear(width, width)
+        self.feed_forward = nn.Sequential(nn.LayerNorm(width), mlp(width, 2 * width, width))
+
+    def forward(
+        self, queries: Tensor, context: Tensor | None = None, mask: Tensor | None = None
+    ) -> Tensor:
+        normed = self.norm(queries)
+        key, value = self.key_value(normed if context is None else self.norm(context)).chunk(2, -1)
+        split = (
+            part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
+            for part in (self.query(normed), key, value)
+        )
+        attended = nn.functional.scaled_dot_product_attention(
+            *split, attn_mask=None if mask is None else mask[:, None, None]
+        )
+        queries = queries + self.out(attended.transpose(1, 2).flatten(2))
+        return queries + self.feed_forward(queries)  # type: ignore[no-any-return]
+
+
+class OffsetCode(nn.Module):
+    """Embeds offsets (..., 3), as they are and as waves of the given lengths in metres."""
+
+    def __init__(self, width: int, wavelengths: tuple[float, ...]) -> None:
+        super().__init__()
+        self.wavelengths = wavelengths
+        self.linear = nn.Linear(4 + 6 * len(wavelengths), width)
+
+    def forward(self, offsets: Tensor) -> Tensor:
+        phases = (offsets[..., None] * 2 * math.pi / offsets.new_tensor(self.wavelengths)).flatten(
+            -2
+        )
+        plain = (
+            torch.cat([offsets, offsets.norm(dim=-1, keepdim=True)], -1) * 6 / max(self.wavelengths)
+        )
+        return self.linear(torch.cat([plain, phases.sin(), phases.cos()], -1))  # type: ignore[no-any-return]

@@ -1,0 +1,67 @@
+"""A checkpoint's policy half: from a feature field and an instruction to the next keyframe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import Pose, nearest_twin
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_perception.config import FieldConfig
+from lmm3dp_perception.field import FeatureField
+from lmm3dp_perception.weights import POLICY_FILE, Weights
+from lmm3dp_policy.config import PolicyConfig
+from lmm3dp_policy.language import TextEncoder
+from lmm3dp_policy.proprioception import Proprioception
+from lmm3dp_policy.rotation_bins import to_rotation
+from lmm3dp_policy.transformer import KeyframeTransformer
+
+
+@dataclass(frozen=True)
+class Decision:
+    keyframe: Keyframe
+    is_last: bool
+    confidence: float  # 0 to 1: that what the instruction names is in view
+
+
+class Policy:
+    """Runs on the CPU: the transformer takes milliseconds, and instructions are cached."""
+
+    def __init__(self, checkpoint: Path) -> None:
+        weights = Weights(checkpoint / POLICY_FILE)
+        config = weights.config("policy", PolicyConfig)
+        self._digest = weights.digest
+        self._network = KeyframeTransformer(config, weights.config("field", FieldConfig).width)
+        weights.fill("policy", self._network)
+        self._text, self._robot = TextEncoder(config.text_encoder), RobotModel()
+
+    @torch.no_grad()
+    def decide(self, instruction: str, field: FeatureField, step: int) -> Decision:
+        if field.checkpoint != self._digest:
+            raise Lmm3dpError(
+                ErrorCode.CHECKPOINT_MISMATCH,
+                f"The features come from checkpoint {field.checkpoint} and the policy is "
+                f"{self._digest}; give the feature node and the policy server the same one.",
+            )
+        hand = self._robot.tcp_pose(field.robot.joints)
+        position, rotation, width, points, features = (
+            torch.tensor(value, dtype=torch.float32)[None]
+            for value in (
+                hand.position,
+                hand.rotation.as_matrix(),
+                field.robot.gripper_width,
+                field.points,
+                field.features,
+            )
+        )
+        arm = Proprioception(position, rotation, width, torch.tensor([step]))
+        prediction = self._network(points, features, self._text.encode(instruction)[None], arm)
+        pose = Pose(
+            prediction.levels[-1].best()[0].double().numpy(),
+            nearest_twin(to_rotation(prediction.rotation[0]), hand.rotation),
+        )
+        gripper_open, avoid_collisions, is_last = (prediction.flags[0] > 0).tolist()
+        confidence = float(prediction.relevance[0].logsumexp(0).sigmoid())
+        return Decision(Keyframe(pose, gripper_open, avoid_collisions), is_last, confidence)

@@ -1,0 +1,50 @@
+"""A hand's rotation as three Euler angles in 5-degree bins.
+
+The angles are taken from the hand pointing down, and the last is the spin about the approach
+axis, so the two twins of a grasp differ in that angle alone.
+"""
+
+import math
+
+import numpy as np
+import torch
+from scipy.spatial.transform import Rotation
+from torch import Tensor
+
+from lmm3dp_core.geometry import HAND_DOWN, Array
+
+BINS = 72
+HARMONICS = 4
+
+_ORDER = "YXZ"
+_CENTRES = torch.arange(BINS) * (2 * math.pi / BINS)
+_LABEL_SPREAD = math.radians(4)
+
+
+def to_angles(rotation: Rotation) -> Array:
+    return np.asarray((HAND_DOWN.inv() * rotation).as_euler(_ORDER))
+
+
+def bin_logits(coefficients: Tensor) -> Tensor:
+    """Logits (..., 3, BINS) from Fourier coefficients (..., 3 * 2 * HARMONICS).
+
+    Neighbouring bins then share what they learn, which ten demonstrations need.
+    """
+    phases = torch.arange(1, HARMONICS + 1)[:, None] * _CENTRES
+    basis = torch.cat([phases.cos(), phases.sin()]).to(coefficients.device)
+    return 4 * coefficients.unflatten(-1, (3, -1)) @ basis
+
+
+def soft_labels(angles: Tensor) -> Tensor:
+    """Probabilities (..., 3, BINS) around the angles (..., 3), with both twins equally right."""
+    folds = angles.new_tensor([1, 1, 2])[:, None]
+    error = folds * (_CENTRES.to(angles.device) - angles[..., None])
+    return (error.cos() / (folds * _LABEL_SPREAD) ** 2).softmax(-1)
+
+
+def to_rotation(logits: Tensor) -> Rotation:
+    """The likeliest rotation of logits (3, BINS), refined between the bins."""
+    around = (logits.argmax(-1, keepdim=True) + torch.arange(-3, 4)).remainder(BINS)
+    weights = logits.gather(-1, around).softmax(-1)
+    angles = (weights * torch.exp(1j * _CENTRES[around])).sum(-1).angle()
+    return HAND_DOWN * Rotation.from_euler(_ORDER, angles.numpy())

@@ -1,0 +1,142 @@
+"""The keyframe transformer of the paper's section 3.2, with per-point votes."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from lmm3dp_perception.pointnext import mlp, take
+from lmm3dp_policy.config import PolicyConfig
+from lmm3dp_policy.layers import Attention, OffsetCode
+from lmm3dp_policy.proprioception import FEATURES, Proprioception
+from lmm3dp_policy.refinement import Level, QueryRefinement, Votes
+from lmm3dp_policy.rotation_bins import HARMONICS, bin_logits
+
+_HAND_REACH, _PEAK_RADIUS = 0.05, 0.04
+_VOTE_SCALE = 0.1
+_ROTATION = 6 * HARMONICS
+
+
+class Guide(NamedTuple):
+    """In training, where to zoom and refine, in place of the network's own choices."""
+
+    zoom: Tensor  # (batch, 3)
+    target: Tensor  # (batch, 3)
+
+
+class Prediction(NamedTuple):
+    relevance: Tensor  # (batch, n) logits: is this point where the keyframe acts?
+    zoom: Tensor  # (batch, k) indices of the points looked at closely
+    votes: Votes
+    point_rotations: Tensor  # (batch, k, 3, bins) logits
+    levels: list[Level]  # coarse to fine; the last one's best is the position
+    rotation: Tensor  # (batch, 3, bins) logits
+    flags: Tensor  # (batch, 3) logits: gripper open, avoid collisions, last keyframe
+
+
+class KeyframeTransformer(nn.Module):
+    text_mean: Tensor
+
+    def __init__(self, config: PolicyConfig, field_width: int) -> None:
+        super().__init__()
+        self.config, width = config, config.width
+        # Sentences about one kitchen are much alike; centring them brings out how they differ.
+        self.register_buffer("text_mean", torch.zeros(config.text_channels))
+        self.words = nn.Sequential(
+            nn.LayerNorm(config.text_channels), nn.Linear(config.text_channels, width)
+        )
+        self.proprioception = mlp(FEATURES, width, width)
+        self.in_hand = nn.Linear(field_width, width)
+        self.token = nn.Parameter(torch.zeros(1, 1, width))
+        self.read_context = Attention(width, config.heads)
+
+        self.coarse_from_hand = OffsetCode(field_width, (1.0, 0.4))
+        self.modulation = mlp(width, width, 3 * field_width)
+        self.coarse = mlp(field_width, field_width, field_width)
+
+        self.widen = nn.Linear(field_width, width)
+        self.from_zoom, self.from_hand = OffsetCode(width, (0.4, 0.12)), OffsetCode(width, (0.8,))
+        self.blocks = nn.ModuleList(Attention(width, config.heads) for _ in range(config.layers))
+        self.point_head = nn.Sequential(nn.LayerNorm(width), mlp(width, width, 6 + _ROTATION))
+        self.refine = QueryRefinement(config)
+        self.flag_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3))
+
+    def forward(
+        self,
+        points: Tensor,
+        features: Tensor,
+        text: Tensor,
+        arm: Proprioception,
+        guide: Guide | None = None,
+    ) -> Prediction:
+        """From a field (batch, n, 3 and width), text tokens and the arm to the next keyframe."""
+        from_hand = points - arm.position[:, None]
+        context, mask = self._context(text, arm, features, from_hand)
+        token = context[:, :1]
+
+        # Coarse: every point of the field is a query, scored against the learnable token.
+        scale, shift, key = self.modulation(token).chunk(3, -1)
+        queries = self.coarse((features + self.coarse_from_hand(from_hand)) * (1 + scale) + shift)
+        relevance = (queries * key).float().sum(-1)
+        centre = guide.zoom if guide else _peak(points, relevance)
+
+        # Zoom: the nearest points attend to each other, the language and the arm, and vote.
+        zoom = (
+            (points - centre[:, None])
+            .norm(dim=-1)
+            .topk(self.config.zoom_points, largest=False)
+            .indices
+        )
+        near = take(points, zoom)
+        local = self.widen(take(features, zoom)) + token
+        local = (
+            local + self.from_zoom(near - centre[:, None]) + self.from_hand(take(from_hand, zoom))
+        )
+        tokens = torch.cat([context, local], 1)
+        mask = nn.functional.pad(mask, (0, zoom.shape[1]), value=True)
+        for block in self.blocks:
+            tokens = block(tokens, mask=mask)
+        token, local = tokens[:, :1], tokens[:, context.shape[1] :]
+        votes, rotations = self._vote(local, near, arm)
+
+        # Fine: ever smaller balls of query points settle the position.
+        levels = self.refine(token, local, centre, votes, guide.target if guide else None)
+        rotation = (votes.log_weights.exp()[..., None, None] * rotations).sum(1)
+        flags = self.flag_head(token[:, 0]).float()
+        return Prediction(relevance, zoom, votes, rotations, levels, rotation, flags)
+
+    def _context(
+        self, text: Tensor, arm: Proprioception, features: Tensor, from_hand: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The learnable token, the arm's token and the words, and which of them are real."""
+        is_word = text.any(-1)
+        words = self.words(text - self.text_mean) * is_word[..., None]
+        closeness = torch.exp(-0.5 * (from_hand / _HAND_REACH).square().sum(-1, keepdim=True))
+        in_hand = self.in_hand((closeness * features).sum(1) / (closeness.sum(1) + 1))
+        body = (self.proprioception(arm.features()) + in_hand)[:, None]
+        sentence = words.sum(1, keepdim=True) / is_word.sum(1)[:, None, None].sqrt()
+        mask = nn.functional.pad(is_word, (2, 0), value=True)
+        tokens = torch.cat([self.token + sentence + body, body, words], 1)
+        return self.read_context(tokens, mask=mask), mask
+
+    def _vote(self, local: Tensor, near: Tensor, arm: Proprioception) -> tuple[Votes, Tensor]:
+        with torch.autocast(near.device.type, enabled=False):
+            outputs = self.point_head(local.float())
+            offset, follow, weight, spread, rotation = outputs.split([3, 1, 1, 1, _ROTATION], -1)
+            # A lift goes from wherever the hand is, so a point may vote from there instead.
+            origin = torch.lerp(near, arm.position[:, None], (4 * follow - 2).sigmoid())
+            spreads = 0.002 + 0.02 * spread[..., 0].exp()
+            votes = Votes(origin + _VOTE_SCALE * offset, weight[..., 0].log_softmax(-1), spreads)
+            return votes, bin_logits(rotation)
+
+
+def _peak(points: Tensor, relevance: Tensor) -> Tensor:
+    """The middle of the likeliest cluster of points, so that one stray point does not win."""
+    weights, best = relevance.softmax(-1).topk(64)
+    candidates = take(points, best)
+    support = (
+        torch.exp(-0.5 * (torch.cdist(candidates, candidates) / _PEAK_RADIUS) ** 2)
+        * weights[:, None]
+    )
+    cluster = take(support, support.sum(-1).argmax(-1))
+    return (cluster[..., None] * candidates).sum(1) / cluster.sum(-1, keepdim=True)
