@@ -1,0 +1,71 @@
+"""Builds the task loop around the chosen planner."""
+
+import os
+from collections.abc import Callable
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
+from lmm3dp_planner.confirmation import Confirmation
+from lmm3dp_planner.experience import Experience
+from lmm3dp_planner.memory import Memory
+from lmm3dp_planner.offline.belief import SceneReader
+from lmm3dp_planner.task import Critic, Planner, Sensors, Skills
+from lmm3dp_planner.task_loop import TaskLoop
+
+PLANNERS = ("lmm", "offline")
+
+
+def choose_planner(planner: str = "") -> str:
+    """The named planner; by default `lmm` where a key or a server is set, else `offline`."""
+    name = planner.strip().lower()
+    if not name:
+        configured = os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL")
+        return "lmm" if configured else "offline"
+    if name not in PLANNERS:
+        raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, unknown_name("planner", planner, PLANNERS))
+    return name
+
+
+def build_task_loop(
+    sensors: Sensors,
+    skills: Skills,
+    *,
+    scene_reader: Callable[[], SceneReader],
+    planner: str = "",
+    model: str = "",
+    closed_loop: bool = True,
+    critic: bool = True,
+    confirm: bool = False,
+    remember: bool = True,
+) -> TaskLoop:
+    """One loop serves one kitchen: it remembers what is in the drawers from task to task.
+
+    Only `offline` calls `scene_reader`. Without `remember`, no lesson or proposal is read or kept.
+    """
+    chosen, its_critic = _lmm(model) if choose_planner(planner) == "lmm" else _offline(scene_reader)
+    return TaskLoop(
+        sensors,
+        skills,
+        chosen,
+        its_critic if critic else None,
+        closed_loop,
+        Experience(Memory(), chosen) if remember else None,
+        Confirmation() if confirm else None,
+    )
+
+
+def _lmm(model: str) -> tuple[Planner, Critic]:
+    from lmm3dp_planner.lmm.critic import LmmCritic
+    from lmm3dp_planner.lmm.model import open_model
+    from lmm3dp_planner.lmm.planner import LmmPlanner
+
+    shared = open_model(model)
+    return LmmPlanner(shared), LmmCritic(shared)
+
+
+def _offline(scene_reader: Callable[[], SceneReader]) -> tuple[Planner, Critic]:
+    from lmm3dp_planner.offline.belief import Belief
+    from lmm3dp_planner.offline.critic import OfflineCritic
+    from lmm3dp_planner.offline.planner import OfflinePlanner
+
+    shared = Belief(scene_reader())
+    return OfflinePlanner(shared), OfflineCritic(shared)

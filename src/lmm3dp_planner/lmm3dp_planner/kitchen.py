@@ -1,0 +1,152 @@
+"""The things that kitchens hold, as the kitchen files name them, and what is true of a scene."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, NonNegativeInt
+
+from lmm3dp_core.errors import unknown_name
+from lmm3dp_core.files import StrictModel
+from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_planner.forms import (
+    DERIVED,
+    EMPTY,
+    HELD,
+    REACHABLE,
+    ROOM,
+    THERE,
+    Fact,
+    Form,
+    Name,
+    OneOrMany,
+    Version,
+    normalised,
+    spoken,
+)
+
+OBJECT, CONTAINER, SURFACE, DOOR = "object", "container", "surface", "door"
+OPEN, CLOSED = "open", "closed"
+AJAR = "ajar"  # any fixture, between its two states
+
+Names = Annotated[tuple[Name, ...], OneOrMany]
+Words = Annotated[tuple[Annotated[str, AfterValidator(normalised)], ...], OneOrMany]
+
+
+class Thing(StrictModel):
+    """An object, a place or a fixture."""
+
+    kinds: Names = ()
+    size: NonNegativeInt = 1
+    room: NonNegativeInt | None = None  # for the sizes of its contents; unlimited if absent
+    takes: Names = (OBJECT,)
+    states: Names = ()
+    worked_by: Name | None = None  # the skill to propose while none changes its state
+    looks: str = ""
+    nouns: Words = ()
+    adjectives: Words = ()
+
+
+class KitchenFile(StrictModel):
+    version: Version
+    things: dict[Name, Thing] = Field(default_factory=dict)
+    chores: tuple[Form, ...] = ()
+
+
+_UNKNOWN_OBJECT = Thing(kinds=(OBJECT,))
+
+
+def contents(scene: Scene, place: str) -> list[str]:
+    return [name for name, where in scene.objects.items() if where == place]
+
+
+def held_object(scene: Scene) -> str | None:
+    return next(iter(contents(scene, GRIPPER)), None)
+
+
+def surroundings(scene: Scene, name: str) -> list[str]:
+    """The places around an object, from the inside out."""
+    places: list[str] = []
+    while (name := scene.objects.get(name, "")) and name not in places:
+        places.append(name)
+    return places
+
+
+def is_shut(scene: Scene, place: str) -> bool:
+    return scene.fixtures.get(place) in (CLOSED, AJAR)
+
+
+def shut_in(scene: Scene, name: str) -> bool:
+    return any(is_shut(scene, place) for place in surroundings(scene, name))
+
+
+@dataclass(frozen=True, eq=False)
+class Kitchen:
+    """The things of every known kitchen. A scene tells which of them are there."""
+
+    things: dict[str, Thing]
+    chores: tuple[Form, ...]
+
+    def __getitem__(self, name: str) -> Thing:
+        return self.things.get(name, _UNKNOWN_OBJECT)
+
+    def is_a(self, name: str, *kinds: str) -> bool:
+        return name in kinds or any(kind in kinds for kind in self[name].kinds)
+
+    def select(self, *kinds: str) -> list[str]:
+        """The things with one of these names or kinds."""
+        return [name for name in self.things if self.is_a(name, *kinds)]
+
+    def present(self, scene: Scene, name: str) -> bool:
+        if self.is_a(name, OBJECT):
+            return name in scene.objects
+        return name in scene.fixtures or not self[name].states
+
+    def fits(self, names: Iterable[str], place: str) -> bool:
+        """Whether these objects can be in a place together."""
+        names, room = list(names), self[place].room
+        taken = all(name != place and self.is_a(name, *self[place].takes) for name in names)
+        return taken and (room is None or sum(self[name].size for name in names) <= room)
+
+    def holds(self, scene: Scene, fact: Fact) -> bool:
+        subject = (held_object(scene) or "") if fact.subject == HELD else fact.subject
+        if fact.value == THERE:
+            true = self.present(scene, subject)
+        elif fact.value == EMPTY:
+            true = subject not in scene.objects.values()
+        elif fact.value == ROOM:
+            true = self.fits(contents(scene, subject) + contents(scene, GRIPPER), subject)
+        elif fact.value == REACHABLE:
+            shut = is_shut(scene, subject) or shut_in(scene, subject)
+            true = self.present(scene, subject) and not shut
+        else:
+            true = fact.value in (scene.objects.get(subject), scene.fixtures.get(subject))
+        return true != fact.negated
+
+    def after(self, scene: Scene, effects: Iterable[Fact]) -> Scene:
+        objects, fixtures = dict(scene.objects), dict(scene.fixtures)
+        for fact in effects:
+            if subject := held_object(scene) if fact.subject == HELD else fact.subject:
+                (fixtures if fact.value in self[subject].states else objects)[subject] = fact.value
+        return Scene(objects, fixtures)
+
+    def describe(self, fact: Fact) -> str:
+        subject = "the held object" if fact.subject == HELD else f"the {spoken(fact.subject)}"
+        if fact.value == ROOM:
+            return f"{subject} has {'no ' * fact.negated}room for the held object"
+        value = spoken(fact.value)
+        if fact.value in self.things or fact.value == GRIPPER:
+            value = f"{'on' if self.is_a(fact.value, SURFACE) else 'in'} the {value}"
+        return f"{subject} is {'not ' * fact.negated}{value}"
+
+    def problem_with(self, fact: Fact) -> str | None:
+        """Why a fact can never be true, such as a misspelt name."""
+        subjects = [*self.things, GRIPPER, HELD]
+        if fact.subject not in subjects:
+            return unknown_name("thing", fact.subject, subjects)
+        values = [*self[fact.subject].states, *DERIVED]
+        if fact.subject != GRIPPER and self.is_a(fact.subject, OBJECT):
+            values += [*self.select(CONTAINER, SURFACE), GRIPPER]
+        if fact.value not in values:
+            return unknown_name(f"state or place of {fact.subject}", fact.value, values)
+        return None

@@ -1,0 +1,128 @@
+"""The skill library: which steps exist, when each can run, and what it does."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import Field
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
+from lmm3dp_core.files import StrictModel, load_yaml, user_home
+from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_planner.forms import EMPTY, TARGET, THERE, Fact, Form, Name, Version, spoken
+from lmm3dp_planner.kitchen import Kitchen, KitchenFile
+
+SHIPPED = Path(__file__).parent
+
+
+class Skill(StrictModel):
+    """A skill file."""
+
+    version: Version
+    name: Name
+    description: str
+    forms: tuple[Form, ...] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A form with its target filled in."""
+
+    sentence: str
+    preconditions: tuple[Fact, ...]
+    effects: tuple[Fact, ...]
+
+    @classmethod
+    def of(cls, form: Form, target: str) -> "Step":
+        needs = [Fact(TARGET, THERE)] * bool(target) + list(form.preconditions)
+        return cls(
+            form.sentence.replace(TARGET, spoken(target)),
+            tuple(fact.about(target) for fact in needs),
+            tuple(fact.about(target) for fact in form.effects),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class SkillLibrary:
+    kitchen: Kitchen
+    skills: dict[str, Skill]
+    steps: dict[str, Step]  # by sentence
+
+    def check(self, plan: Sequence[str], holding: bool) -> str | None:
+        """What is wrong with a plan, as far as the library and the gripper's width can tell."""
+        for sentence in plan:
+            if sentence not in self.steps:
+                nearest = difflib.get_close_matches(sentence, self.steps, cutoff=0)
+                return f"{sentence!r} is no step of the library; the nearest are {nearest}."
+        if plan and Fact(GRIPPER, EMPTY, not holding) in self.steps[plan[0]].preconditions:
+            return f"Cannot {plan[0]}: the gripper is {'full' if holding else 'empty'}."
+        return None
+
+    def obstacle(self, scene: Scene, sentence: str) -> str | None:
+        """Why a step cannot run in a scene."""
+        if sentence not in self.steps:
+            return f"{unknown_name('step', sentence, self.steps)}."
+        for fact in self.steps[sentence].preconditions:
+            if not self.kitchen.holds(scene, fact):
+                opposite = replace(fact, negated=not fact.negated)
+                return f"Cannot {sentence}: {self.kitchen.describe(opposite)}."
+        return None
+
+    def apply(self, scene: Scene, plan: Iterable[str]) -> Scene:
+        """The scene after a plan whose every step works. A failed precondition is an error."""
+        for sentence in plan:
+            if obstacle := self.obstacle(scene, sentence):
+                raise Lmm3dpError(ErrorCode.PLAN_REJECTED, obstacle)
+            scene = self.kitchen.after(scene, self.steps[sentence].effects)
+        return scene
+
+
+def load_library() -> SkillLibrary:
+    """The shipped kitchens and skills, joined by those under `$LMM3DP_HOME`."""
+    files = {path: load_yaml(path, KitchenFile) for path in _files("kitchens")}
+    kitchen = Kitchen(
+        {name: thing for file in files.values() for name, thing in file.things.items()},
+        tuple(chore for file in files.values() for chore in file.chores),
+    )
+    for path, file in files.items():
+        list(_steps(file.chores, kitchen, path))
+
+    skills: dict[str, Skill] = {}
+    steps: dict[str, Step] = {}
+    for path in _files("skills"):
+        skill = load_yaml(path, Skill)
+        if skill.name in skills:
+            raise _bad(path, f"there is already a skill {skill.name!r}; choose another name")
+        skills[skill.name] = skill
+        for step in _steps(skill.forms, kitchen, path):
+            if steps.setdefault(step.sentence, step) is not step:
+                raise _bad(path, f"there is already a step {step.sentence!r}; reword it")
+    return SkillLibrary(kitchen, skills, steps)
+
+
+def _files(folder: str) -> list[Path]:
+    return [
+        path
+        for root in (SHIPPED, user_home())
+        for path in sorted((root / folder).glob("[!.]*"))
+        if path.suffix.lower() in (".yaml", ".yml")
+    ]
+
+
+def _steps(forms: Iterable[Form], kitchen: Kitchen, path: Path) -> Iterator[Step]:
+    kinds = {kind for name, thing in kitchen.things.items() for kind in (name, *thing.kinds)}
+    for form in forms:
+        for kind in set(form.targets) - kinds:
+            raise _bad(path, unknown_name("target", kind, kinds))
+        for target in kitchen.select(*form.targets) or [""]:
+            step = Step.of(form, target)
+            for problem in filter(
+                None, map(kitchen.problem_with, step.preconditions + step.effects)
+            ):
+                raise _bad(path, problem)
+            yield step
+
+
+def _bad(path: Path, problem: str) -> Lmm3dpError:
+    return Lmm3dpError(ErrorCode.BAD_CONFIGURATION, f"{path}: {problem}")

@@ -1,0 +1,110 @@
+"""Asks the model a question from a prompt file, and returns an answer that fits a schema."""
+
+import io
+import json
+import time
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+from typing import Any, Protocol
+
+import jinja2
+from PIL import Image
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import Array
+from lmm3dp_core.observation import Observation
+from lmm3dp_planner.forms import spoken
+from lmm3dp_planner.lmm.record import Recorder, Replay
+from lmm3dp_planner.lmm.replies import SchemaT, parse_reply
+from lmm3dp_planner.lmm.server import ChatServer, Reply, Request
+
+REPLAY_PREFIX = "replay:"
+MAX_TRIES = 3  # for one usable reply
+MAX_REQUESTS = 100  # in one task
+MAX_IMAGE_SIDE = 1024
+
+_PROMPTS = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent / "prompts"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_PROMPTS.filters |= {"spoken": spoken, "quoted": lambda text: json.dumps(text, ensure_ascii=False)}
+
+
+class Server(Protocol):
+    model: str
+
+    def complete(self, request: Request, cancel: Event) -> Reply: ...
+
+
+class Model:
+    def __init__(self, server: Server, max_requests: int = MAX_REQUESTS) -> None:
+        self._server, self._max_requests = server, max_requests
+        self.begin_task()
+
+    def begin_task(self) -> None:
+        self._recorder = Recorder(self._server.model)
+        self._requests = 0
+
+    def ask(
+        self,
+        role: str,
+        schema: type[SchemaT],
+        cancel: Event,
+        observation: Observation | None = None,
+        **facts: Any,
+    ) -> SchemaT:
+        """`facts` fill the two prompt files of `role`."""
+        frames = observation.frames if observation else {}
+        first = request = Request(
+            role,
+            _PROMPTS.get_template(f"{role}.system.j2").render(facts),
+            _PROMPTS.get_template(f"{role}.user.j2").render(facts),
+            {camera: _jpeg(frame.color) for camera, frame in frames.items()},
+            schema.model_json_schema(),
+        )
+        for _ in range(MAX_TRIES):
+            try:
+                return parse_reply(self._exchange(request, cancel), schema)
+            except ValueError as error:
+                problem = str(error)
+            retry = _PROMPTS.get_template("retry.j2").render(problem=problem)
+            request = replace(first, user=f"{first.user}\n\n{retry}")
+        raise Lmm3dpError(
+            ErrorCode.BAD_MODEL_REPLY,
+            f"{self._server.model} gave {MAX_TRIES} unusable {role} replies; in the last, "
+            f"{problem}. Read them in {self._recorder.folder}, or choose a more capable model.",
+        )
+
+    def _exchange(self, request: Request, cancel: Event) -> Reply:
+        if self._requests >= self._max_requests:
+            raise Lmm3dpError(
+                ErrorCode.NO_PROGRESS,
+                f"The task has used its {self._max_requests} requests to the model. "
+                "Split it into several tasks.",
+            )
+        self._requests += 1
+        start = time.monotonic()
+        try:
+            reply = self._server.complete(request, cancel)
+        except Lmm3dpError as error:
+            self._recorder.add(request, error, time.monotonic() - start)
+            raise
+        self._recorder.add(request, reply, time.monotonic() - start)
+        return reply
+
+
+def open_model(name: str) -> Model:
+    """A model of the configured server, or `replay:PATH` for a record."""
+    if name.startswith(REPLAY_PREFIX):
+        return Model(Replay(Path(name.removeprefix(REPLAY_PREFIX)).expanduser()))
+    return Model(ChatServer(name.strip()))
+
+
+def _jpeg(color: Array) -> bytes:
+    image, buffer = Image.fromarray(color), io.BytesIO()
+    image.thumbnail((MAX_IMAGE_SIDE, MAX_IMAGE_SIDE))
+    image.save(buffer, "JPEG", quality=90)
+    return buffer.getvalue()

@@ -1,0 +1,83 @@
+"""The schemas of the model's replies, and how a reply's text is held to one."""
+
+import json
+import re
+from typing import Annotated, Literal, TypeVar
+
+import pydantic
+
+from lmm3dp_core.files import describe_problems
+from lmm3dp_planner.forms import Name, normalised, spoken
+from lmm3dp_planner.lmm.server import Reply
+from lmm3dp_planner.memory import Text
+
+MAX_STEPS = 40
+
+Lowered = pydantic.BeforeValidator(lambda word: normalised(word) if isinstance(word, str) else word)
+Sentence = Annotated[str, pydantic.AfterValidator(lambda text: normalised(spoken(text))[:200])]
+Prose = Annotated[str, pydantic.AfterValidator(lambda text: _printable(text)[:600])]
+
+
+class Schema(pydantic.BaseModel):
+    """Strict servers want no other properties declared, but a stray one does no harm."""
+
+    model_config = pydantic.ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+class NeededSkill(Schema):
+    name: Name
+    purpose: Prose
+
+
+class PlanReply(Schema):
+    scene: str
+    reasoning: str
+    status: Annotated[Literal["act", "done", "missing", "needs_skill", "refuse"], Lowered]
+    steps: list[Sentence]
+    message: Prose
+    skill: NeededSkill | None
+
+    @pydantic.model_validator(mode="after")
+    def _consistent(self) -> "PlanReply":
+        if (self.status == "act") != bool(self.steps) or len(self.steps) > MAX_STEPS:
+            raise ValueError(f"give 1 to {MAX_STEPS} steps with status 'act', and none otherwise")
+        if self.status == "needs_skill" and not self.skill:
+            raise ValueError("status 'needs_skill' needs the skill's name and purpose")
+        return self
+
+
+class CriticReply(Schema):
+    scene: str
+    reason: Prose
+    feasible: bool
+
+
+class LessonReply(Schema):
+    lesson: Annotated[Text, pydantic.AfterValidator(lambda text: _printable(text))]
+
+
+SchemaT = TypeVar("SchemaT", bound=Schema)
+
+
+def parse_reply(reply: Reply, schema: type[SchemaT]) -> SchemaT:
+    """The one JSON object, less any fence, prose and thinking. A ValueError says why not."""
+    if reply.cut_off:
+        raise ValueError("it was cut off; be briefer")
+    answer = re.split(r"</think(?:ing)?>", reply.text)[-1].partition("<think")[0]
+    if not answer.strip():
+        raise ValueError("it held no answer")
+    try:
+        start = answer.index("{")
+        found, end = json.JSONDecoder().raw_decode(answer, start)
+    except (ValueError, RecursionError):
+        raise ValueError("it held no JSON object") from None
+    if "{" in answer[end:]:
+        raise ValueError("it held more than one JSON object")
+    try:
+        return schema.model_validate(found)
+    except pydantic.ValidationError as error:
+        raise ValueError(describe_problems(error)[:400]) from None
+
+
+def _printable(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

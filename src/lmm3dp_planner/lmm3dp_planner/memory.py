@@ -1,0 +1,146 @@
+"""Lessons from corrections and critiques, kept in SQLite for later tasks."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import pydantic
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import StrictModel, describe_problems, user_home
+
+FORMAT_VERSION = 1
+MAX_LESSON_LENGTH = 1000
+TOKEN_BUDGET = 600
+BYTES_PER_TOKEN = 4
+
+_COLUMNS = ("text", "origin", "said", "instruction", "steps", "created")
+_SCHEMA = f"""
+    CREATE TABLE IF NOT EXISTS lessons (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, {", ".join(f"{c} TEXT NOT NULL" for c in _COLUMNS)}
+    );
+    PRAGMA user_version = {FORMAT_VERSION};
+"""
+_COMMON_WORDS = r"\b(a|all|an|and|do|for|from|in|into|is|it|of|on|or|place|put|the|then|to)\b"
+
+Text = Annotated[
+    str,
+    pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LESSON_LENGTH),
+]
+
+
+class Lesson(StrictModel):
+    text: Text
+    origin: Literal["correction", "critique"] = "correction"
+    said: str = ""  # the words that `text` summarises
+    instruction: str = ""  # of the task it came from; a lesson with none bears on every task
+    steps: str = ""  # what had run in that task
+    created: str = pydantic.Field(
+        default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds")
+    )
+    id: int = 0  # given by the memory
+
+
+def new_lesson(said: str, **origin: str) -> Lesson:
+    try:
+        return Lesson.model_validate({"text": said, "said": said.strip(), **origin})
+    except pydantic.ValidationError as error:
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION, f"Not a lesson: {describe_problems(error)}."
+        ) from error
+
+
+class Memory:
+    """Each call is one transaction, so several processes may share the file."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or user_home() / "memory.sqlite"
+
+    def lessons(self) -> list[Lesson]:
+        if not self.path.exists():
+            return []
+        with self._transaction() as database:
+            rows = database.execute("SELECT * FROM lessons ORDER BY id")
+            return [Lesson.model_construct(**row) for row in rows]
+
+    def add(self, lesson: Lesson) -> Lesson:
+        with self._transaction() as database:
+            return _insert(database, lesson)
+
+    def merge(self, lessons: Iterable[Lesson]) -> int:
+        """Add all the lessons that are new, or none, and count them."""
+        known = {(lesson.text, lesson.instruction) for lesson in self.lessons()}
+        offered = {(lesson.text, lesson.instruction): lesson for lesson in lessons}
+        with self._transaction() as database:
+            return len([_insert(database, offered[key]) for key in offered if key not in known])
+
+    def edit(self, number: int, text: str) -> None:
+        self._change(number, "UPDATE lessons SET text = ? WHERE id = ?", new_lesson(text).text)
+
+    def remove(self, number: int) -> None:
+        self._change(number, "DELETE FROM lessons WHERE id = ?")
+
+    def _change(self, number: int, statement: str, *values: str) -> None:
+        with self._transaction() as database:
+            if not database.execute(statement, (*values, str(number))).rowcount:
+                raise Lmm3dpError(
+                    ErrorCode.BAD_CONFIGURATION,
+                    f"There is no lesson {number}. `./run memory` lists them.",
+                )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=10)) as database, database:
+                database.row_factory = sqlite3.Row
+                version = database.execute("PRAGMA user_version").fetchone()[0]
+                if version == 0:
+                    database.executescript(_SCHEMA)
+                elif version != FORMAT_VERSION:
+                    raise sqlite3.DatabaseError(f"its format is {version}, not {FORMAT_VERSION}")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise Lmm3dpError(
+                ErrorCode.BAD_FILE,
+                f"Cannot use the memory {self.path}: {error}. If it is damaged, move it away.",
+            ) from error
+
+
+def _insert(database: sqlite3.Connection, lesson: Lesson) -> Lesson:
+    statement = f"INSERT INTO lessons ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})"
+    row = database.execute(statement, lesson.model_dump())
+    return lesson.model_copy(update={"id": row.lastrowid})
+
+
+def bearing_on(instruction: str, lessons: list[Lesson]) -> list[Lesson]:
+    """The lessons that share words with an instruction, best first, then the general ones."""
+    words = set(re.findall(r"[^\W_]+", re.sub(_COMMON_WORDS, "", instruction.lower())))
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute("CREATE VIRTUAL TABLE search USING fts5(words, tokenize = porter)")
+        index.executemany(
+            "INSERT INTO search (rowid, words) VALUES (?, ?)",
+            enumerate(f"{lesson.text} {lesson.instruction}" for lesson in lessons),
+        )
+        matches = index.execute(
+            "SELECT rowid FROM search WHERE search MATCH ? ORDER BY rank, rowid DESC",
+            [" OR ".join(f'"{word}"' for word in words) or '""'],
+        )
+        ranked = [lessons[row] for (row,) in matches]
+    ranked += [lesson for lesson in reversed(lessons) if not lesson.instruction]
+    return list(dict.fromkeys(ranked))
+
+
+def within_budget(lessons: Iterable[Lesson], tokens: int = TOKEN_BUDGET) -> list[Lesson]:
+    """The first lessons that fit a prompt's budget."""
+    kept = []
+    for lesson in lessons:
+        cost = len(lesson.text.encode()) // BYTES_PER_TOKEN + 1
+        if cost <= tokens:
+            kept.append(lesson)
+            tokens -= cost
+    return kept

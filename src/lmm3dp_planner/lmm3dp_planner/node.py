@@ -1,0 +1,80 @@
+"""The planner node: serves /run_task."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from threading import Event
+
+from rclpy.node import Node
+
+from lmm3dp_cameras.ros import RosSensors
+from lmm3dp_core.ros import (
+    GoalServer,
+    call_action,
+    connect_action,
+    raise_if_failed,
+    read_parameter,
+    read_settings,
+    run_node,
+)
+from lmm3dp_interfaces.action import RunSkill, RunTask
+from lmm3dp_planner.factory import build_task_loop
+from lmm3dp_planner.offline.belief import SceneReader
+from lmm3dp_planner.task import Feedback
+
+SECONDS_PER_KEYFRAME = 60.0
+
+
+class RosSkills:
+    def __init__(self, node: Node, timeout: float) -> None:
+        self._node, self._timeout = node, timeout
+
+    def connect(self) -> None:
+        self._client = connect_action(self._node, RunSkill, "/run_skill")
+
+    def run(self, instruction: str, cancel: Event) -> None:
+        goal = RunSkill.Goal(instruction=instruction)
+        raise_if_failed(call_action(self._client, goal, cancel, self._timeout).result)
+
+
+def main() -> int:
+    return run_node("planner", _start)
+
+
+def _start(node: Node) -> GoalServer:
+    settings, checkpoint = read_settings(node), Path(read_parameter(node, "checkpoint"))
+    sensors = RosSensors(node, settings)
+    skills = RosSkills(node, SECONDS_PER_KEYFRAME * settings.max_keyframes)
+    loop = build_task_loop(
+        sensors,
+        skills,
+        scene_reader=lambda: _load_scene_reader(checkpoint),
+        planner=read_parameter(node, "planner"),
+        model=read_parameter(node, "model"),
+    )
+
+    def run_task(
+        goal: RunTask.Goal,
+        result: RunTask.Result,
+        cancel: Event,
+        publish: Callable[[RunTask.Feedback], None],
+    ) -> None:
+        def report(feedback: Feedback) -> None:
+            publish(RunTask.Feedback(**asdict(feedback)))
+
+        ended = loop.run(goal.instruction, cancel, report)
+        result.error_code, result.message = int(ended.error_code), ended.message
+        result.steps, result.outcome = list(ended.steps), ended.outcome.value
+        result.planner = ended.planner
+
+    # /run_task appears last, as the sign that the whole graph is ready.
+    skills.connect()
+    sensors.wait_for_cameras()
+    node.get_logger().info(f"Ready, with the {loop.planner.name} planner.")
+    return GoalServer(node, RunTask, "/run_task", run_task)
+
+
+def _load_scene_reader(checkpoint: Path) -> SceneReader:
+    from lmm3dp_perception import scene_reader  # slow, and the lmm planner does without
+
+    return scene_reader.SceneReader.load(checkpoint)

@@ -1,0 +1,122 @@
+"""The clauses of one task, how far it has come through them, and the plan for the rest."""
+
+from collections.abc import Iterable
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_planner.forms import Fact, spoken
+from lmm3dp_planner.kitchen import OPEN
+from lmm3dp_planner.library import Step
+from lmm3dp_planner.offline.grammar import Grammar
+from lmm3dp_planner.offline.grounding import Choices, Grounding, History
+from lmm3dp_planner.offline.meaning import Clause
+from lmm3dp_planner.offline.references import References
+from lmm3dp_planner.offline.search import Ban, Goal, search
+from lmm3dp_planner.proposals import Proposal, SkillMissing
+from lmm3dp_planner.task import Plan, Task
+
+
+class Agenda:
+    def __init__(self, task: Task) -> None:
+        self._task, self._library, self._kitchen = task, task.library, task.library.kitchen
+        self._grammar = Grammar(task.library)
+        self._references = References(self._kitchen)
+        self._clauses = self._references.link(self._grammar.parse(task.instruction))
+        self._choices, self._history = Choices(), History()
+        self._reached: set[Clause] = set()
+        self._began: dict[Clause, int] = {}  # how many skills had run when its turn came
+
+    def plan(self, scene: Scene) -> Plan:
+        """What a clause has reached stays a goal until a later clause says otherwise."""
+        self._history.note(scene)
+        choices, bans = self._choices, self._bans(scene)
+        steps: list[str] = []
+        standing: dict[str, Fact] = {}
+
+        def take(more: list[str]) -> None:
+            nonlocal scene, choices
+            if more and not steps:  # from here on the scene is a forecast, which settles nothing
+                choices = choices.copy()
+            steps.extend(more)
+            scene = self._library.apply(scene, more)
+
+        for clause in self._clauses:
+            grounding = Grounding(self._kitchen, scene, choices, self._history)
+            if clause.forbidden or not grounding.applies(clause):
+                continue
+            standing = _updated(standing, grounding.goal(clause.action))
+            scene = grounding.scene
+            if clause in self._reached:
+                continue
+            if not steps:
+                self._began.setdefault(clause, len(self._task.attempts))
+            take(self._search(scene, [Fact(place, OPEN) for place in grounding.to_open], bans))
+            take(self._search(scene, list(standing.values()), bans))
+            for step in grounding.to_run:
+                if not self._has_run(step, clause):
+                    take(self._lead_up_to(step, scene, bans))
+            if not steps:
+                self._reached.add(clause)
+        take(self._search(scene, list(standing.values()), bans))
+        return Plan(tuple(steps), " ".join(dict.fromkeys(choices.remarks.values())))
+
+    def _bans(self, scene: Scene) -> list[Ban]:
+        grounding = Grounding(self._kitchen, scene, self._choices, self._history)
+        forbidden = (each for each in self._clauses if each.forbidden and grounding.applies(each))
+        return [ban for clause in forbidden for ban in grounding.bans(clause.action)]
+
+    def _has_run(self, step: Step, clause: Clause) -> bool:
+        since = self._task.attempts[self._began.get(clause, len(self._task.attempts)) :]
+        return any(attempt.step == step.sentence and not attempt.error for attempt in since)
+
+    def _lead_up_to(self, step: Step, scene: Scene, bans: list[Ban]) -> list[str]:
+        steps = self._search(scene, [f for f in step.preconditions if not f.negated], bans)
+        if obstacle := self._library.obstacle(self._library.apply(scene, steps), step.sentence):
+            raise Lmm3dpError(ErrorCode.NO_PLAN, obstacle)
+        return [*steps, step.sentence]
+
+    def _search(self, scene: Scene, goal: Goal, bans: list[Ban]) -> list[str]:
+        self._refuse_the_impossible(scene, goal)
+        steps = search(self._library, scene, goal, bans)
+        if steps is None:
+            unmet = [self._kitchen.describe(f) for f in goal if not self._kitchen.holds(scene, f)]
+            allowed = " without doing what is forbidden" if bans else ""
+            raise _no_plan(f"The skills cannot bring about that {' and '.join(unmet)}{allowed}")
+        return steps
+
+    def _refuse_the_impossible(self, scene: Scene, goal: Goal) -> None:
+        kitchen = self._kitchen
+        effects = {fact for step in self._library.steps.values() for fact in step.effects}
+        for fact in goal:
+            thing = kitchen[fact.subject]
+            if (
+                fact.value in thing.states
+                and fact not in effects
+                and not kitchen.holds(scene, fact)
+            ):
+                raise SkillMissing(
+                    Proposal(
+                        name=thing.worked_by or f"set_{fact.subject}"[:40],
+                        purpose=f"After it, {kitchen.describe(fact)}.",
+                        instruction=self._task.instruction,
+                    )
+                )
+            together = [each for each in goal if each.value == fact.value]
+            names = " and the ".join(spoken(each.subject) for each in together)
+            if fact.value == GRIPPER and len(together) > 1:
+                raise _no_plan(f"The one gripper cannot hold the {names} at once")
+            already = all(kitchen.holds(scene, each) for each in together)
+            fits = already or kitchen.fits((each.subject for each in together), fact.value)
+            if fact.value in kitchen.things and not fits:
+                raise _no_plan(f"The {spoken(fact.value)} cannot take the {names}")
+
+
+def _updated(standing: dict[str, Fact], goal: Iterable[Fact]) -> dict[str, Fact]:
+    new = {fact.subject: fact for fact in goal}
+    if any(fact.value == GRIPPER for fact in new.values()):
+        standing = {name: fact for name, fact in standing.items() if fact.value != GRIPPER}
+    return standing | new
+
+
+def _no_plan(problem: str) -> Lmm3dpError:
+    return Lmm3dpError(ErrorCode.NO_PLAN, f"{problem}. Ask for something else.")

@@ -1,0 +1,125 @@
+"""What an instruction asks for, before it is matched with a scene.
+
+Phrases and conditions compare by identity, so that a choice made for one can be kept.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_planner.forms import Form
+
+
+class Quantity(Enum):
+    THE = auto()
+    ANY = auto()
+    ALL = auto()
+
+
+@dataclass(eq=False)
+class Phrase:
+    """A noun phrase."""
+
+    text: str
+    start: int
+    things: tuple[str, ...]  # what its words can name
+    family: tuple[str, ...] = ()  # what its noun alone can name; empty for "it" and "the red one"
+    quantity: Quantity = Quantity.THE
+    count: int = 0  # "both", "two"
+    states: tuple[str, ...] = ()
+    at: "Group" = ()
+    excluding: "Group" = ()
+    preferred: tuple[str, ...] = ()
+    pronoun: bool = False
+    other: bool = False  # "the other bowl", "everything else"
+    same_as: "Group" = ()
+
+
+Group = tuple[Phrase, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """Asks only that the things be there: "find the fruits", "the duck is in the drawer"."""
+
+    items: Group
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    items: Group
+    to: Group  # empty: back where they were
+    kinds: tuple[str, ...] = ()  # of the places that its preposition suits
+
+
+@dataclass(frozen=True, eq=False)
+class Remove:
+    """Takes things out of where they are, onto the counter."""
+
+    items: Group
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    items: Group
+    to: Group = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Achieve:
+    """Asks for the effects of whichever form suits each target."""
+
+    items: Group
+    forms: tuple[Form, ...]
+    effects: slice  # a chore has one of these for each effect, so that they come in order
+
+
+@dataclass(frozen=True, eq=False)
+class Touch:
+    """Any change to the things. It is only ever forbidden."""
+
+    items: Group
+
+
+Action = Mention | Move | Remove | Stack | Achieve | Touch
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """Whether the things are there, and in this state or place if one is given."""
+
+    items: Group
+    state: str = ""
+    at: Group = ()
+    negated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    checks: tuple[Check, ...] = ()
+    either: bool = False
+    possible: tuple[Action, ...] = ()  # these must find their things, and room for them
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    action: Action
+    guards: tuple[tuple[Condition, bool], ...] = ()
+    forbidden: bool = False
+
+
+def groups(part: Action | Check) -> Iterator[Group]:
+    yield part.items
+    if isinstance(part, Move | Stack):
+        yield part.to
+    if isinstance(part, Check):
+        yield part.at
+
+
+def not_understood(problem: str) -> Lmm3dpError:
+    return Lmm3dpError(
+        ErrorCode.NOT_UNDERSTOOD,
+        f"The offline planner does not understand {problem}. "
+        "Reword it, or use a vision model with planner:=lmm.",
+    )

@@ -1,0 +1,306 @@
+"""The grammar of noun phrases, over the nouns and adjectives of the kitchen files."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyparsing as pp
+
+from lmm3dp_planner.forms import EMPTY, spoken
+from lmm3dp_planner.kitchen import CLOSED, OBJECT, OPEN, Kitchen
+from lmm3dp_planner.offline.meaning import Group, Phrase, Quantity
+from lmm3dp_planner.offline.words import Lexicon, Parser, build, build_quoting, joined, many
+
+Names = tuple[str, ...]
+
+_MASS_NOUNS = ("fruit", "food")  # "the fruit" is all of it; "a fruit" is one
+_DETERMINERS = {
+    "the|this|that|these|those|my|our|your": (Quantity.THE, 0),
+    "a|an|one|some|either|any one|one of the|any of the|either of the|a single": (Quantity.ANY, 1),
+    "two|2|two of the|any two": (Quantity.ANY, 2),
+    "three|3|three of the": (Quantity.ANY, 3),
+    "any|all|all the|all of the|all my|all of my|all these|all those|every|every single|each"
+    "|each of the|every one of the|whatever|whichever": (Quantity.ALL, 0),
+    "both|both the|both of the|the two|the 2|these two|those two|both my": (Quantity.ALL, 2),
+    "the three|the 3|all three|all 3|all three of the": (Quantity.ALL, 3),
+}
+
+
+@dataclass(frozen=True)
+class _Noun:
+    things: Names = ()  # empty for "one"
+    plural: bool = False
+    mass: bool = False
+
+
+@dataclass(frozen=True)
+class _Adjective:
+    things: Names | None = None
+    state: str = ""
+    other: bool = False
+    favourite: bool = False
+
+
+def located(items: Group, at: Group) -> Group:
+    return tuple(replace(item, at=item.at or at) for item in items) if at else items
+
+
+class Phrases:
+    """Each parser yields one `Group`, but for `state` and `adverbs`."""
+
+    def __init__(self, kitchen: Kitchen, say: Lexicon) -> None:
+        self._kitchen, self._say = kitchen, say
+        self._everything = tuple(kitchen.things)
+        states = {state for thing in kitchen.things.values() for state in thing.states}
+        self.state = say.meaning(
+            {spoken(state): state for state in (*states, EMPTY)}
+            | {"opened|ajar|pulled out": OPEN, "shut|pushed in": CLOSED}
+            | {"running|flowing|turned on|switched on|lit": "on", "turned off|switched off": "off"}
+        )
+        self.adverbs = pp.ZeroOrMore(
+            say("already|still|currently|initially|now|right now|at first|at the moment|all|both")
+            | say("fully|completely|to begin with|at the start|all the way|again|properly")
+        )
+        self._that_is = say("that|which") + self.adverbs + say("is|are|was|were") + self.adverbs
+        inside = say.maybe("sitting|lying|standing|located") + say(
+            "in|inside|inside of|within|on|on top of|at"
+        )
+        bare = self._named() ^ self._pronoun()
+        plain = self._modified(bare, inside + _alone(bare), implied=False)
+        self.place = _alone(self._either(plain, inside | say("into|to|onto")))
+        self.location = inside + self.place
+        self.source = say("from|out of|from inside|out from|off|off of|from within") + self.place
+        # In "put the duck in the sink" the place is no part of the phrase.
+        self.unlocated = self._list(bare, implied=False)
+        self.group = self._list(bare, implied=True)
+
+    def anything_in(self, places: Group) -> Group:
+        things = self._everything
+        return (Phrase("anything", places[0].start, things, things, Quantity.ALL, at=places),)
+
+    def implied(self, text: str, *kinds: str) -> Group:
+        """Things that the words imply without naming them."""
+        things = tuple(self._kitchen.select(*kinds))
+        return (Phrase(text, -1, things, things, Quantity.ANY),)
+
+    def _pronoun(self) -> Parser:
+        every: dict[str, Any] = {"quantity": Quantity.ALL}
+        things: dict[str, Any] = {"family": self._everything}
+        meanings = self._say.meaning(
+            {
+                "it|this|that|there|what you are holding|whatever you are holding|the held object"
+                "|the object you are holding|the object in your hand|the object in the gripper"
+                "|what is in your hand|what is in the gripper": {"pronoun": True},
+                "them|they|these|those|both|them all|them both|all of them|both of them"
+                "|each of them|each one": every | {"pronoun": True},
+                "everything|anything|whatever is|what is|whatever|all": things | every,
+                "something": things | {"quantity": Quantity.ANY},
+                "everything else|anything else|the rest": things | every | {"other": True},
+            }
+        )
+        return build_quoting(
+            meanings, lambda text, start, fields: Phrase(text, start, self._everything, **fields)
+        )
+
+    def _named(self) -> Parser:
+        say = self._say
+        nouns: dict[str, Names] = defaultdict(tuple)
+        adjectives: dict[str, Names] = defaultdict(tuple, black=(), brown=(), pink=())
+        for name, thing in self._kitchen.things.items():
+            general = ["object", "item", "thing"] if self._kitchen.is_a(name, OBJECT) else []
+            for word in {*(thing.nouns or [spoken(name)]), *general}:
+                nouns[word] += (name,)
+            for word in thing.adjectives:
+                adjectives[word] += (name,)
+        noun = say.meaning(
+            {_plural(word): _Noun(names, plural=True) for word, names in nouns.items()}
+            | {word: _Noun(names, mass=word in _MASS_NOUNS) for word, names in nouns.items()}
+            | {"one": _Noun(), "ones": _Noun(plural=True)}
+        )
+        word = say.meaning(
+            {word: _Adjective(names) for word, names in adjectives.items()}
+            | {"other|remaining|rest of the": _Adjective(other=True)}
+            | {"favourite|favorite|preferred": _Adjective(favourite=True)}
+            | {"same|visible|available": _Adjective()}
+        )
+        # "Toy" is an adjective in "the toy duck", and the noun in "the toy".
+        word = ~(noun + ~(noun | word)) + word
+        adjective = say("(") + word + say(")") | word + pp.Opt(say(",") + ~~word)
+        state = build(~say("on|off") + self.state, lambda state: _Adjective(state=state))
+        # Without a determiner, "open" is a verb.
+        opening = say.meaning(_DETERMINERS) + many(adjective | state) | (
+            build(pp.Empty(), lambda: (Quantity.THE, 0)) + many(adjective)
+        )
+        second = say.meaning({"and": True, "or": False}) + say.maybe("the") + many(adjective)
+        return build_quoting(opening + second + noun, self._pair) | build_quoting(
+            opening + pp.Opt(noun, default=None), self._phrase
+        )
+
+    def _phrase(
+        self,
+        text: str,
+        start: int,
+        determiner: tuple[Quantity, int],
+        adjectives: tuple[_Adjective, ...],
+        noun: _Noun | None,
+    ) -> Phrase | None:
+        if not (noun or adjectives):
+            return None
+        noun, (quantity, count) = noun or _Noun(), determiner
+        if count < 2 and (noun.plural or (noun.mass and quantity is Quantity.THE)):
+            quantity, count = (
+                (quantity, count) if " of the" in text and count else (Quantity.ALL, 0)
+            )
+        things = tuple(
+            name
+            for name in noun.things or self._everything
+            if all(word.things is None or name in word.things for word in adjectives)
+        )
+        favourite = any(word.favourite for word in adjectives)
+        return Phrase(
+            text,
+            start,
+            noun.things or things if favourite else things,
+            noun.things,
+            quantity,
+            count,
+            states=tuple(word.state for word in adjectives if word.state),
+            preferred=things if favourite else (),
+            other=any(word.other for word in adjectives),
+        )
+
+    def _pair(
+        self,
+        text: str,
+        start: int,
+        determiner: tuple[Quantity, int],
+        first: tuple[_Adjective, ...],
+        both: bool,
+        second: tuple[_Adjective, ...],
+        noun: _Noun,
+    ) -> Phrase | None:
+        """Two adjectives that share a noun: "the left and right drawers"."""
+        one, two = (self._phrase(text, start, determiner, words, noun) for words in (first, second))
+        if not (first and second and one and two) or one.states or one.other or two.other:
+            return None
+        things = tuple(dict.fromkeys(one.things + two.things))
+        if both:
+            return replace(one, things=things, quantity=Quantity.ALL, count=2)
+        return replace(one, things=things, quantity=Quantity.ANY, preferred=one.things)
+
+    def _modified(self, bare: Parser, location: Parser, implied: bool) -> Parser:
+        """With what follows the noun. If `implied`, a place may follow without "that is"."""
+        say = self._say
+        at = build(location, lambda at: lambda phrase: replace(phrase, at=at))
+        state = build(
+            self.state + self.adverbs,
+            lambda state: lambda phrase: replace(phrase, states=(*phrase.states, state)),
+        )
+        sides = [name for name in self._everything if {"left", "right"} & self._adjectives(name)]
+        side = say("on the|to the|at the|on your") + say.meaning(
+            {
+                word: _only([name for name in sides if word in self._adjectives(name)])
+                for word in ("left", "right")
+            }
+        )
+        seen = say.maybe("that") + say("you see|you can see|you find|you can find") | say(
+            "in the kitchen|in the scene|in sight|in view"
+        )
+        names = joined(_alone(bare), say(",|and|, and"))
+        relative = say.maybe(",") + self._that_is + (side | at | state)
+        aside = say("(") + (pp.Opt(self._that_is) + (side | at | state) | build(names, _namely))
+        liking = say.maybe(",|(") + say("preferably|ideally") + pp.Opt(say("in|into|on")) + bare
+        modifier = pp.MatchFirst(
+            [
+                side,
+                build(seen, lambda: lambda phrase: phrase),
+                relative + pp.Opt(say(",") + ~~(location | say("into|to|onto"))),
+                aside + say(")"),
+                build(say(":|, namely|namely") + names, _namely),
+                build(liking + say.maybe(")"), _preferably),
+                *([at] if implied else []),
+            ]
+        )
+        return build(bare + many(modifier), _apply)
+
+    def _either(self, phrase: Parser, preposition: Parser) -> Parser:
+        say = self._say
+        self.otherwise = say("or|, or") + say.maybe("else") + pp.Opt(preposition) + phrase
+        return build(say.maybe("either") + phrase + self.otherwise, fallback) | phrase
+
+    def _list(self, bare: Parser, implied: bool) -> Parser:
+        say = self._say
+        phrase = self._modified(bare, self.location, implied)
+        also = say(",|and|, and|as well as|along with|together with|plus|and also|and then")
+        names = joined(_alone(phrase), also)
+        but = say("except|except for|but|but not|other than|apart from|besides|excluding|not")
+        self.exception = say.maybe(",|(") + but + names + say.maybe(")")
+        # In "open the drawer and the duck goes in it" the list ends before the duck.
+        several = say("both") + _alone(phrase) + also + names
+        one = _alone(build(say.maybe("either") + phrase + say("or") + phrase, fallback) | phrase)
+        listed = build(several, lambda first, rest: first + rest) | joined(one, also)
+        source = say("from|from inside") + self.place
+        part = build(say.maybe("only|just") + listed + pp.Opt(source, default=()), located)
+        closing = pp.Opt(say(",") + ~~(self.location | say("into|to|onto")))
+        return build(joined(part, also) + pp.Opt(self.exception + closing, default=()), excepting)
+
+    def _adjectives(self, name: str) -> set[str]:
+        return set(self._kitchen[name].adjectives)
+
+
+def fallback(first: Phrase, second: Phrase) -> Phrase | None:
+    """The first if it is there, or else the second."""
+    if any(each.pronoun or each.quantity is Quantity.ALL or each.at for each in (first, second)):
+        return None
+    others = [name for name in second.things if second.family or name in first.family]
+    things = tuple(dict.fromkeys((*first.things, *others)))
+    if first.states or second.states:
+        return None
+    return replace(first, things=things, preferred=first.preferred or first.things)
+
+
+def excepting(items: Group, exceptions: Group) -> Group | None:
+    if not exceptions:
+        return items
+    if not any(set(item.things) & set(each.things) for item in items for each in exceptions):
+        # "The duck, not the pineapple" needs no exception, but "all fruits but the pan" is odd.
+        return None if any(item.quantity is Quantity.ALL for item in items) else items
+    return tuple(replace(item, excluding=item.excluding + exceptions) for item in items)
+
+
+def _alone(phrase: Parser) -> Parser:
+    return build(phrase, lambda one: (one,))
+
+
+def _apply(phrase: Phrase | None, modifiers: tuple[Any, ...]) -> Phrase | None:
+    for modify in modifiers:
+        phrase = phrase and modify(phrase)
+    return phrase
+
+
+def _only(names: list[str]) -> Any:
+    return lambda phrase: replace(phrase, things=tuple(n for n in phrase.things if n in names))
+
+
+def _namely(names: Group) -> Any:
+    """ "The fruits (pineapple, starfruit)" are just those, and each must be there."""
+
+    def modify(phrase: Phrase) -> Phrase | None:
+        parts = [[name for name in each.things if name in phrase.things] for each in names]
+        if not all(parts) or any(each.states for each in names):
+            return None
+        things = tuple(dict.fromkeys(name for part in parts for name in part))
+        if len(parts) == 1:
+            return replace(phrase, things=things)
+        return replace(phrase, things=things, quantity=Quantity.ALL, count=len(parts))
+
+    return modify
+
+
+def _preferably(liked: Phrase) -> Any:
+    return lambda phrase: replace(phrase, preferred=liked.things)
+
+
+def _plural(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    return head + ("es" if head.endswith(("s", "x", "sh", "ch")) else "s") + of + rest

@@ -1,0 +1,197 @@
+"""Ties "it", "them", "the other one" and "the drawer" to the phrases that came before."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from lmm3dp_core.scene import GRIPPER
+from lmm3dp_planner.forms import EMPTY, Form
+from lmm3dp_planner.kitchen import CONTAINER, OBJECT, SURFACE, Kitchen
+from lmm3dp_planner.offline.meaning import (
+    Achieve,
+    Action,
+    Check,
+    Clause,
+    Group,
+    Mention,
+    Move,
+    Phrase,
+    Quantity,
+    Remove,
+    Stack,
+    not_understood,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Use:
+    """A phrase in its role."""
+
+    phrase: Phrase
+    group: Group
+    owner: Action | Check
+    clause: Clause
+    allowed: frozenset[str]
+    is_place: bool
+
+
+def suits(kitchen: Kitchen, form: Form, name: str) -> bool:
+    """Whether a form's effects make sense for a thing, even if no skill has them yet."""
+    effects = [fact.about(name) for fact in form.effects]
+    states = bool(effects) and all(fact.value in kitchen[name].states for fact in effects)
+    return kitchen.is_a(name, *form.targets) or states
+
+
+class References:
+    def __init__(self, kitchen: Kitchen) -> None:
+        self._kitchen = kitchen
+        self._earlier: list[_Use] = []
+
+    def link(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """Link the phrases in place. Later calls may refer to the clauses of earlier ones."""
+        uses = {use.phrase: use for clause in reversed(clauses) for use in self._uses(clause)}
+        for use in sorted(uses.values(), key=lambda use: use.phrase.start):
+            self._link(use)
+            self._earlier.append(use)
+        return [
+            replace(clause, action=Mention(clause.action.items))
+            if _only_on_the_way(clause, clauses[index + 1 :])
+            else clause
+            for index, clause in enumerate(clauses)
+        ]
+
+    def _uses(self, clause: Clause) -> Iterator[_Use]:
+        kitchen = self._kitchen
+        places = frozenset(kitchen.select(CONTAINER, SURFACE))
+
+        def walk(group: Group, allowed: frozenset[str], is_place: bool) -> Iterator[_Use]:
+            for phrase in group:
+                yield _Use(phrase, group, part, clause, allowed, is_place)
+                yield from walk(phrase.at, places, True)
+                yield from walk(phrase.excluding, frozenset(kitchen.things), False)
+
+        checks = [check for condition, _ in clause.guards for check in condition.checks]
+        parts: list[Action | Check] = [*checks, clause.action]
+        for part in parts:
+            yield from walk(part.items, frozenset(self._subjects(part)), False)
+            if isinstance(part, Move) and part.kinds:
+                yield from walk(part.to, places & frozenset(kitchen.select(*part.kinds)), True)
+            elif isinstance(part, Move | Stack):
+                yield from walk(part.to, places, True)
+            elif isinstance(part, Check):
+                yield from walk(part.at, places, True)
+
+    def _subjects(self, part: Action | Check) -> list[str]:
+        kitchen = self._kitchen
+        match part:
+            case Achieve(forms=forms):
+                return [n for n in kitchen.things if any(suits(kitchen, f, n) for f in forms)]
+            case Stack():
+                return [n for n in kitchen.select(OBJECT) if kitchen.is_a(n, CONTAINER)]
+            case Check(state=state) if state == EMPTY:
+                return kitchen.select(CONTAINER, SURFACE)
+            case Check(state=state) if state and state != GRIPPER:
+                return [name for name, thing in kitchen.things.items() if state in thing.states]
+            case Move() | Remove() | Check(at=[_, *_]) | Check(state="gripper"):
+                return kitchen.select(OBJECT)
+        return list(kitchen.things)
+
+    def _link(self, use: _Use) -> None:
+        phrase = use.phrase
+        if phrase.start < 0:
+            return
+        latest_first = self._earlier[::-1]
+        if phrase.pronoun:
+            phrase.same_as = self._antecedents(use)
+            named = [name for each in phrase.same_as for name in each.things]
+            phrase.things = tuple(named or self._kitchen.select(OBJECT))
+        elif not phrase.family:  # "the red one"
+            for other in latest_first:
+                if shared := set(other.phrase.family) & set(phrase.things) & use.allowed:
+                    phrase.things = tuple(name for name in phrase.things if name in shared)
+                    break
+        if phrase.things and not use.allowed & set(phrase.things):
+            raise not_understood(f"{phrase.text!r} in this place")
+        phrase.things = tuple(name for name in phrase.things if name in use.allowed)
+
+        alike = [each for each in latest_first if set(each.phrase.things) & set(phrase.things)]
+        if phrase.other:
+            if not alike:
+                raise not_understood(f"what {phrase.text!r} is other than")
+            taken = alike if phrase.quantity is Quantity.ALL else alike[:1]
+            phrase.excluding += tuple(each.phrase for each in taken)
+        elif phrase.quantity is Quantity.THE and not phrase.pronoun:
+            plain = not (phrase.states or phrase.at or phrase.excluding or phrase.preferred)
+            for other in alike if plain else ():
+                same = set(other.phrase.things) <= set(phrase.things) and _singular(other.phrase)
+                if same and other.owner is not use.owner and _certain(other, use):
+                    phrase.same_as = (other.phrase,)
+                    break
+
+    def _antecedents(self, use: _Use) -> Group:
+        """The latest phrases that fit the pronoun's role. With none, it is what the hand holds."""
+        fitting = [
+            each
+            for each in self._earlier[::-1]
+            if use.allowed & set(each.phrase.things)
+            and each.owner is not use.owner
+            and each.phrase.start >= 0
+            and not any(
+                each.phrase in other.phrase.excluding
+                for other in self._earlier
+                if not other.phrase.other
+            )
+        ]
+        if use.is_place:  # nothing goes into itself
+            moved = {p for item in use.owner.items for p in (item, *item.same_as)}
+            fitting = [each for each in fitting if not moved & {each.phrase, *each.phrase.same_as}]
+        elif use.allowed & set(self._kitchen.select(OBJECT)) and not isinstance(use.owner, Check):
+            fitting.sort(key=lambda each: each.is_place)  # the duck, not the bowl it went into
+        if not fitting:
+            if use.is_place or not use.allowed & set(self._kitchen.select(OBJECT)):
+                raise not_understood(f"what {use.phrase.text!r} refers to")
+            return ()
+        latest = fitting[0]
+        if use.phrase.quantity is not Quantity.ALL:
+            chosen = [latest]
+        elif len(latest.group) > 1 or not _singular(latest.phrase):
+            chosen = [each for each in fitting if each.group is latest.group]
+        else:
+            chosen = [each for each in fitting if each.is_place == latest.is_place]
+        if not all(_certain(each, use) for each in chosen):
+            raise not_understood(f"which of the two cases {use.phrase.text!r} refers to")
+        return tuple(each.phrase for each in reversed(chosen))
+
+
+def _singular(phrase: Phrase) -> bool:
+    return phrase.quantity is not Quantity.ALL and phrase.count < 2
+
+
+def _certain(antecedent: _Use, use: _Use) -> bool:
+    """False for a phrase of an "otherwise" branch, seen from outside that branch."""
+    branches = [guard for guard in antecedent.clause.guards if not guard[1]]
+    inherited = antecedent.phrase.pronoun or antecedent.phrase.same_as
+    return bool(inherited) or all(guard in use.clause.guards for guard in branches)
+
+
+def _roots(group: Group) -> set[Phrase]:
+    return {root for each in group for root in (_roots(each.same_as) or {each})}
+
+
+def _only_on_the_way(clause: Clause, later: Sequence[Clause]) -> bool:
+    """In "pick it up and put it in the drawer", the drawer may be opened before the picking up."""
+    action = clause.action
+    holds = isinstance(action, Achieve) and all(
+        [fact.value for fact in form.effects] == [GRIPPER] for form in action.forms
+    )
+    if clause.forbidden or not (holds or isinstance(action, Remove)):
+        return False
+    moved: set[Phrase] = set()
+    for each in later:
+        then = each.action
+        if each.forbidden or not set(each.guards) <= set(clause.guards):
+            continue
+        placed = isinstance(then, Move) and then.to and then.to[0].start >= 0
+        chore = isinstance(then, Achieve) and then.effects != slice(None)
+        if placed or chore or isinstance(then, Stack):
+            moved |= _roots(then.items)
+    return _roots(action.items) <= moved

@@ -1,0 +1,104 @@
+"""Text as the grammar reads it, and the pieces from which the grammar is built."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import pyparsing as pp
+
+Parser = pp.ParserElement
+
+_GERUNDS = {
+    "putting": "put", "placing": "place", "moving": "move", "taking": "take", "picking": "pick",
+    "opening": "open", "closing": "close", "shutting": "shut", "turning": "turn",
+    "switching": "switch", "stacking": "stack", "touching": "touch", "grabbing": "grab",
+    "grasping": "grasp", "removing": "remove", "emptying": "empty", "using": "use",
+    "washing": "wash", "rinsing": "rinse", "dropping": "drop", "disturbing": "disturb",
+    "leaving": "leave", "keeping": "keep",
+}  # fmt: skip
+_REWRITES = {
+    r"[\u2018\u2019`]": "'",
+    r"[\u2013\u2014]| - ": " , ",
+    r"&": " and ",
+    r"\b(can't|cannot|cant)\b": "can not",
+    r"\b(do|does|is|are|should|must)n'?t\b": r"\1 not",
+    r"\b(it|that|there|what|which|whatever|here)'s\b": r"\1 is",
+    r"\b(they|you)'re\b": r"\1 are",
+    r"\bi'd\b": "i would",
+    r"\blet'?s\b": "let us",
+    r"(?<=\w)'s\b|[-_\"“”']": " ",
+    r"\b(left|right)[ ]?(hand side|hand|side|most)\b": r"\1",
+    r"\b(please|pls|kindly|thanks|thank you( very much)?|for me|carefully|gently)\b": " ",
+    r"(^|(?<=[\n.;:,]))\s*\d+[.)]\s": " ; ",  # a numbered list
+    r"\n": " ; ",
+    r"[.!?;]+": " . ",
+    r"([,:()])": r" \1 ",
+    r"(, +)+": ", ",
+    rf"\b({'|'.join(_GERUNDS)})\b": lambda match: _GERUNDS[match[1]],
+}
+
+
+def tokenised(text: str) -> str:
+    """Lower-case words and marks between single spaces, less the courtesies."""
+    text = unicodedata.normalize("NFKC", text).lower().replace("\ufeff", "")
+    for pattern, replacement in _REWRITES.items():
+        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+    return " ".join(text.split())
+
+
+class Lexicon:
+    """Makes the grammar's terminals, and so knows every word that it can read."""
+
+    def __init__(self) -> None:
+        self.known: set[str] = set()
+
+    def __call__(self, choices: str) -> Parser:
+        """Any of the `|`-separated choices, yielding nothing."""
+        return self._any(choices.split("|")).suppress()
+
+    def maybe(self, choices: str) -> Parser:
+        return pp.Opt(self(choices))
+
+    def flag(self, choices: str) -> Parser:
+        """Yields whether any of the choices is next."""
+        return pp.Opt(self.meaning({choices: True}), default=False)
+
+    def meaning(self, meanings: Mapping[str, object]) -> Parser:
+        """Any of the choices in any key, yielding that key's value."""
+        table = {choice: value for key, value in meanings.items() for choice in key.split("|")}
+        return build(self._any(table), table.__getitem__)
+
+    def _any(self, choices: Iterable[str]) -> Parser:
+        longest_first = sorted(choices, key=len, reverse=True)
+        self.known.update(*(choice.split() for choice in longest_first))
+        return pp.Regex(f"(?:{'|'.join(map(re.escape, longest_first))})(?= |$)").set_name("words")
+
+
+def build(parser: Parser, make: Callable[..., Any]) -> Parser:
+    """Yields `make(*tokens)`, or does not match if that is None."""
+    return build_quoting(parser, lambda _words, _start, *tokens: make(*tokens))
+
+
+def build_quoting(parser: Parser, make: Callable[..., Any]) -> Parser:
+    """As `build`, with the matched words and their place in the text as the first arguments."""
+
+    def action(text: str, _: int, located: pp.ParseResults) -> list[Any]:
+        start, tokens, end = located
+        made = make(text[start:end].strip(), start + text.startswith(" ", start), *tokens)
+        if made is None:
+            raise pp.ParseException(text, start)
+        return [made]
+
+    # Unnamed, a parser spells out all its parts as its name, which grows exponentially.
+    return pp.Located(parser).set_name("part").add_parse_action(action, call_during_try=True)
+
+
+def many(parser: Parser) -> Parser:
+    """Yields a tuple of any number of matches."""
+    return build(pp.ZeroOrMore(parser), lambda *tokens: tokens)
+
+
+def joined(parser: Parser, separator: Parser) -> Parser:
+    """Yields the tuples of one or more matches, end to end."""
+    return build(parser + pp.ZeroOrMore(separator + parser), lambda *parts: sum(parts, ()))

@@ -1,0 +1,173 @@
+"""Section 3.1 of the paper: look, plan, have the critic check, run one skill, look again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+
+from lmm3dp_core.cancel import raise_if_cancelled
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_planner.confirmation import Confirmation
+from lmm3dp_planner.experience import Experience
+from lmm3dp_planner.library import load_library
+from lmm3dp_planner.proposals import SkillMissing
+from lmm3dp_planner.task import (
+    Attempt,
+    Critic,
+    Critique,
+    Feedback,
+    Plan,
+    Planner,
+    Sensors,
+    Skills,
+    Task,
+    TaskResult,
+    checked_instruction,
+)
+
+# After these the arm is safe and the planner may try again. Any other error ends the task.
+RETRYABLE = {
+    ErrorCode.GRASP_MISSED,
+    ErrorCode.SKILL_DID_NOT_END,
+    ErrorCode.NO_MOTION_PLAN,
+    ErrorCode.UNREACHABLE,
+    ErrorCode.OUTSIDE_WORKSPACE,
+    ErrorCode.OBJECT_MISSING,
+}
+
+
+@dataclass
+class TaskLoop:
+    sensors: Sensors
+    skills: Skills
+    planner: Planner
+    critic: Critic | None
+    closed_loop: bool = True
+    experience: Experience | None = None
+    confirmation: Confirmation | None = None
+    max_rounds: int = 3  # of planning, for one step
+    max_tries: int = 8  # of one plan
+    max_skills: int = 40  # in one task
+
+    def _carry_out(self, task: Task) -> Plan:
+        """Planning with visual feedback: only the next look tells what a skill has achieved."""
+        while (plan := self._look_and_plan(task)).steps:
+            self._stop_if_going_in_circles(task, plan.steps)
+            if self._go_ahead(task, plan.steps):
+                self._attempt(task, plan.steps)
+        return plan
+
+    def _look_and_plan(self, task: Task) -> Plan:
+        """The planner proposes. The library and then the critic may send the next step back."""
+        raise_if_cancelled(task.cancel)
+        task.announce("looking")
+        observation = self.sensors.observe()
+        self._corrected(task)
+        critiques: list[Critique] = []
+        objections: list[Critique] = []
+        for _ in range(self.max_rounds):
+            task.announce("planning")
+            plan = self.planner.plan(task, observation, objections)
+            reason = task.library.check(plan.steps, observation.robot.holding)
+            if plan.steps and self.critic and not reason:
+                task.announce("reviewing", plan.steps)
+                if reason := self.critic.review(task.library, observation, plan.steps, task.cancel):
+                    critiques.append(Critique(plan.steps[0], reason))
+            if not reason:
+                task.heeded += [each for each in critiques if each.step not in plan.steps[:1]]
+                return plan
+            objections.append(Critique(plan.steps[0], reason))
+            task.announce("reviewing", plan.steps, reason)
+        raise Lmm3dpError(
+            ErrorCode.PLAN_REJECTED,
+            f"{self.max_rounds} plans in a row were rejected, the last with: {reason} "
+            "Check the scene, or reword the instruction.",
+        )
+
+    def _carry_out_blindly(self, task: Task) -> Plan:
+        """The paper's ablation: plan once, and never look again."""
+        steps = self._look_and_plan(task).steps
+        for index in range(len(steps)):
+            if not self._go_ahead(task, steps[index:]):
+                return self._carry_out_blindly(task)
+            if error := self._attempt(task, steps[index:]):
+                raise error
+        return Plan((), "The loop is open, so nothing has checked the result." if steps else "")
+
+    def _attempt(self, task: Task, steps: tuple[str, ...]) -> Lmm3dpError | None:
+        raise_if_cancelled(task.cancel)
+        task.announce("acting", steps)
+        try:
+            self.skills.run(steps[0], task.cancel)
+        except Lmm3dpError as error:
+            task.attempts.append(Attempt(steps, error))
+            if error.code not in RETRYABLE:
+                raise
+            return error
+        task.attempts.append(Attempt(steps))
+        return None
+
+    def _go_ahead(self, task: Task, steps: tuple[str, ...]) -> bool:
+        """False if a person has corrected the plan since it was made."""
+        approved = True
+        if self.confirmation:
+            self.confirmation.hold(steps[0])
+            task.announce("confirming", steps)
+            approved = self.confirmation.approved(task.cancel)
+        return not self._corrected(task) and approved
+
+    def _corrected(self, task: Task) -> bool:
+        return bool(self.experience and self.experience.take_corrections(task))
+
+    def _stop_if_going_in_circles(self, task: Task, steps: tuple[str, ...]) -> None:
+        tries = [attempt for attempt in task.attempts if attempt.plan == steps]
+        if len(tries) >= self.max_tries:
+            cause = f"'{steps[0]}' has been tried {len(tries)} times to no lasting effect"
+            cause += f" ({tries[-1].error})" if tries[-1].error else ""
+        elif len(task.attempts) >= self.max_skills:
+            cause = f"{self.max_skills} skills have not reached the goal"
+        else:
+            return
+        raise Lmm3dpError(
+            ErrorCode.NO_PROGRESS, f"Going in circles: {cause}. Check the scene and try again."
+        )
+
+    def run(
+        self,
+        instruction: str,
+        cancel: Event | None = None,
+        report: Callable[[Feedback], None] | None = None,
+    ) -> TaskResult:
+        """Carry an instruction out. Every expected failure is a result, not an exception."""
+        task = None
+        try:
+            task = self._begin(instruction, cancel or Event(), report)
+            last = self._carry_out(task) if self.closed_loop else self._carry_out_blindly(task)
+        except Lmm3dpError as error:
+            return self._failure(error, task.steps if task else ())
+        if self.experience:
+            self.experience.learn(task)
+        message = f"{'Done.' if task.steps else 'Nothing to do.'} {last.remark}".strip()
+        return TaskResult(ErrorCode.NONE, message, task.steps, self.planner.name)
+
+    def first_plan(self, instruction: str) -> TaskResult:
+        """The first plan that passes the critic, as the result's steps. Nothing moves."""
+        try:
+            plan = self._look_and_plan(self._begin(instruction, Event(), None))
+        except Lmm3dpError as error:
+            return self._failure(error, ())
+        return TaskResult(ErrorCode.NONE, plan.remark, plan.steps, self.planner.name)
+
+    def _begin(
+        self, instruction: str, cancel: Event, report: Callable[[Feedback], None] | None
+    ) -> Task:
+        # Read anew for each task, so that a skill just taught is used at once.
+        task = Task(checked_instruction(instruction), load_library(), cancel, report)
+        if self.experience:
+            self.experience.recall(task)
+        self.planner.begin(task)
+        return task
+
+    def _failure(self, error: Lmm3dpError, steps: tuple[str, ...]) -> TaskResult:
+        if self.experience and isinstance(error, SkillMissing):
+            self.experience.propose(error.proposal)
+        return TaskResult(error.code, error.message, steps, self.planner.name)
