@@ -15,6 +15,7 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
 from lmm3dp_learning.demonstration import Demonstration, Step, save_demonstration
 from lmm3dp_perception.cloud import build_cloud
+from lmm3dp_sim.catalogue import kitchens
 from lmm3dp_sim.demonstrator import demonstrate
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene, unmet
 from lmm3dp_sim.tasks import Task, demonstrated_tasks, demonstration_scenario
@@ -32,7 +33,7 @@ class _Job:
     folder: Path
 
 
-def record_scripted(settings: Settings, kitchens: list[str], count: int, root: Path) -> list[Path]:
+def record_scripted(settings: Settings, count: int, root: Path) -> list[Path]:
     """The folders of `count` demonstrations a task. Those already under `root` are kept."""
     jobs = [
         _Job(
@@ -41,7 +42,7 @@ def record_scripted(settings: Settings, kitchens: list[str], count: int, root: P
             index,
             root / kitchen / task.instruction.replace(" ", "_") / f"{index:03}",
         )
-        for kitchen in kitchens
+        for kitchen in kitchens()
         for task in demonstrated_tasks(kitchen)
         for index in range(count)
     ]

@@ -36,6 +36,7 @@ class ErrorCode(IntEnum):
 
     SKILL_DID_NOT_END = 300
     GRASP_MISSED = 301
+    GRASP_SLIPPED = 302
 
     OUTSIDE_WORKSPACE = 400
     UNREACHABLE = 401

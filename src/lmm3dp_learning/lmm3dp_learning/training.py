@@ -1,5 +1,6 @@
 """The training loop. It resumes after a kill, and writes the checkpoint only when it is done."""
 
+import ctypes
 import hashlib
 import io
 from pathlib import Path
@@ -35,6 +36,7 @@ def make_accelerator() -> Accelerator:
 class Trainer:
     def __init__(self, dataset: KeyframeDataset, recipe: Recipe, accelerator: Accelerator) -> None:
         self._dataset, self._recipe, self._accelerator = dataset, recipe, accelerator
+        _keep_freed_memory()
         torch.manual_seed(recipe.seed)
         self.network = JointNetwork(recipe).to(accelerator.device)
         self.network.policy.text_mean.copy_(dataset.text_mean())
@@ -111,3 +113,10 @@ def _save_state(trainer: Trainer, step: int, path: Path) -> None:
     buffer = io.BytesIO()
     torch.save(state, buffer)
     write_atomically(path, buffer.getvalue())
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back to the kernel, and faulting them in again takes a third of a step."""
+    trim_threshold, max_mappings = -1, -4
+    ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+    ctypes.CDLL(None).mallopt(max_mappings, 0)

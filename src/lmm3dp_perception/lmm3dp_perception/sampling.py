@@ -7,10 +7,10 @@ from scipy.spatial import KDTree
 from lmm3dp_core.geometry import Array
 from lmm3dp_perception.cloud import Cloud
 
-_SPACING, _BARE_SPACING = 0.017, 0.045
+_SPACING, _BARE_SPACING = 0.017, 0.065
 _NEIGHBOURS = 9
-_BARE_THICKNESS, _BARE_COLOR_SPREAD = 0.0035, 0.025
-_BARE_SHARE = 0.4  # of the field, at most, when points are short
+_BARE_THICKNESS, _BARE_COLOR_SPREAD = 0.004, 0.03
+_BARE_SHARE = 0.3  # of the field, at most, when points are short
 
 
 def sample_points(cloud: Cloud, count: int, rng: np.random.Generator) -> Array:
@@ -25,20 +25,23 @@ def sample_points(cloud: Cloud, count: int, rng: np.random.Generator) -> Array:
     order = rng.permutation(np.flatnonzero((points > fine.get_min_bound()).all(axis=1)))
     points, colors = points[order], colors[order]
 
-    bare = _is_bare(points, colors)
-    _, sparse = np.unique(np.floor(points[bare] / _BARE_SPACING) @ [1, 1e3, 1e6], return_index=True)
-    sparse = np.flatnonzero(bare)[np.sort(sparse)]
-    detailed = np.flatnonzero(~bare)
+    thickness, color_spread = _surroundings(points, colors)
+    flat = thickness < _BARE_THICKNESS
+    bare = flat & (color_spread < _BARE_COLOR_SPREAD)
+    _, sparse = np.unique(np.floor(points[flat] / _BARE_SPACING) @ [1, 1e3, 1e6], return_index=True)
+    sparse = np.flatnonzero(flat)[np.sort(sparse)]
+    # When points are short, a pattern on a flat surface gives way to shape.
+    detailed = np.setdiff1d(np.flatnonzero(~bare), sparse)
+    detailed = detailed[np.argsort(-(thickness * rng.uniform(0.4, 1, len(points)))[detailed])]
     kept = sparse[: max(int(_BARE_SHARE * count), count - len(detailed))]
     spare = np.setdiff1d(np.flatnonzero(bare), kept)
     chosen = np.resize(np.concatenate([kept, detailed, spare]), count)
     return np.asarray(points[rng.permutation(chosen)], np.float32)
 
 
-def _is_bare(points: Array, colors: Array) -> Array:
-    """Whether each point's surroundings are flat and of one colour."""
+def _surroundings(points: Array, colors: Array) -> tuple[Array, Array]:
+    """How far each point's surroundings are from being flat, and from being of one colour."""
     _, neighbours = KDTree(points).query(points, min(_NEIGHBOURS, len(points)))
     patch = points[neighbours] - points[neighbours].mean(axis=1, keepdims=True)
     variances = np.linalg.eigvalsh(patch.transpose(0, 2, 1) @ patch / _NEIGHBOURS)
-    flat = variances[:, 0] < _BARE_THICKNESS**2
-    return np.asarray(flat & (colors[neighbours].std(axis=1).max(axis=1) < _BARE_COLOR_SPREAD))
+    return np.sqrt(np.abs(variances[:, 0])), colors[neighbours].std(axis=1).max(axis=1)

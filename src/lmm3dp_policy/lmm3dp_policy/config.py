@@ -10,7 +10,7 @@ class PolicyConfig(StrictModel):
     text_encoder: str = TEXT_ENCODER
     text_channels: PositiveInt = 768
     width: PositiveInt = 96
-    heads: PositiveInt = 4
+    heads: PositiveInt = 3
     layers: PositiveInt = 3
     zoom_points: PositiveInt = 128
     use_votes: bool = True

@@ -16,8 +16,9 @@ _MAX_CHARACTERS = 500
 
 class TextEncoder:
     def __init__(self, name: str) -> None:
-        from transformers import AutoConfig, AutoTokenizer
+        from transformers import AutoConfig, AutoTokenizer, logging
 
+        logging.set_verbosity_error()
         is_clip = AutoConfig.from_pretrained(locate(name)).model_type == "clip"
         self._model = load_frozen(name, "CLIPTextModel" if is_clip else "SiglipTextModel")
         self._tokenizer = AutoTokenizer.from_pretrained(locate(name))

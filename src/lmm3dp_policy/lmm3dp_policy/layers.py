@@ -23,13 +23,15 @@ class Attention(nn.Module):
     ) -> Tensor:
         normed = self.norm(queries)
         key, value = self.key_value(normed if context is None else self.norm(context)).chunk(2, -1)
-        split = (
+        query, key, value = (
             part.unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for part in (self.query(normed), key, value)
         )
-        attended = nn.functional.scaled_dot_product_attention(
-            *split, attn_mask=None if mask is None else mask[:, None, None]
-        )
+        # Spelt out: on a CPU in bfloat16, the fused kernel's backward pass is five times slower.
+        scores = query / math.sqrt(query.shape[-1]) @ key.mT
+        if mask is not None:
+            scores = scores + torch.where(mask, 0, -1e4).to(scores.dtype)[:, None, None]
+        attended = scores.softmax(-1) @ value
         queries = queries + self.out(attended.transpose(1, 2).flatten(2))
         return queries + self.feed_forward(queries)  # type: ignore[no-any-return]
 

@@ -20,6 +20,7 @@ _BACK_OFF = 0.1
 # After these the arm and its sensors still work, so it can get out of the camera's way.
 _RECOVERABLE = {
     ErrorCode.GRASP_MISSED,
+    ErrorCode.GRASP_SLIPPED,
     ErrorCode.SKILL_DID_NOT_END,
     ErrorCode.OUTSIDE_WORKSPACE,
     ErrorCode.UNREACHABLE,
@@ -62,8 +63,7 @@ class SkillLoop:
             except Lmm3dpError as error:
                 if error.code in _RECOVERABLE:
                     self._withdraw(done, field.robot.holding, cancel)
-                lost_its_load = field.robot.holding
-                if error.code != ErrorCode.GRASP_MISSED or lost_its_load or not attempts_left:
+                if error.code != ErrorCode.GRASP_MISSED or not attempts_left:
                     raise
 
     def _attempt(
@@ -87,8 +87,11 @@ class SkillLoop:
                 )
             self._mover.move_to_keyframe(decision.keyframe, field.cloud, cancel)
             done.append(decision.keyframe)
+            was_holding = field.robot.holding
             field = self._perception.observe(with_features=not decision.is_last)
             if not decision.keyframe.gripper_open and not field.robot.holding:
+                if was_holding:
+                    raise Lmm3dpError(ErrorCode.GRASP_SLIPPED, "It slipped out; grasp it again.")
                 raise Lmm3dpError(
                     ErrorCode.GRASP_MISSED, "The fingers closed on nothing; try again."
                 )

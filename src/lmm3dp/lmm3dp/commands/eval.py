@@ -1,0 +1,69 @@
+"""Score scenario files, or shipped suites of them, in the simulated kitchen."""
+
+import argparse
+import time
+from pathlib import Path
+
+from lmm3dp.arguments import positive_int
+from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp_core.files import user_home, write_atomically
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("targets", nargs="+", metavar="SUITE_OR_FILE")
+    add("--trials", type=positive_int, default=50, metavar="N", help="for each file (50)")
+    add("--seed", type=int, default=1, metavar="S")
+    add("--planner", choices=("offline", "lmm"), default="", help="default: lmm if a key is set")
+    add("--model", default="", help="for the lmm planner")
+    add("--checkpoint", type=Path, default=SHIPPED_CHECKPOINT, metavar="DIR")
+    add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
+    add("--open-loop", action="store_true", help="plan once, and never look again")
+    add("--no-critic", action="store_true")
+    add("--json", type=Path, metavar="OUT", help="also write the scores and failures here")
+
+
+def run(args: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from lmm3dp.evaluation.scores import Score, score_table, scores_json
+    from lmm3dp.evaluation.suites import load_cells
+    from lmm3dp.evaluation.trial import Options, Trial, run_trial
+    from lmm3dp_core.parallel import parallel_map
+    from lmm3dp_perception.weights import POLICY_FILE, Weights
+
+    cells, digest = load_cells(args.targets), Weights(args.checkpoint / POLICY_FILE).digest
+    pictures = user_home() / "evaluations" / time.strftime("%Y%m%d-%H%M%S")
+    options = Options(
+        args.config,
+        args.checkpoint,
+        args.seed,
+        pictures,
+        args.planner,
+        args.model,
+        closed_loop=not args.open_loop,
+        critic=not args.no_critic,
+    )
+    trials = [
+        Trial(cell.suite, cell.name, index, cell.scenarios[index % len(cell.scenarios)], options)
+        for cell in cells
+        for index in range(args.trials)
+    ]
+    results = iter(parallel_map(run_trial, trials, "Evaluating"))
+    scores = [
+        Score(cell.suite, cell.name, [next(results) for _ in range(args.trials)]) for cell in cells
+    ]
+
+    for score in scores:
+        for failure in score.failures:
+            print(
+                f"{score.name} #{failure.index}, {failure.instruction!r}: {'; '.join(failure.problems)} ({failure.cause})"
+            )
+    Console().print(score_table(scores))
+    planners = {result.planner for score in scores for result in score.results} - {""}
+    print(f"Seed {args.seed}, checkpoint {digest}, planner {', '.join(planners) or 'none'}.")
+    if pictures.exists():
+        print(f"Pictures of the failures: {pictures}")
+    if args.json:
+        write_atomically(args.json, scores_json(scores, args.seed, digest))
+    return 0

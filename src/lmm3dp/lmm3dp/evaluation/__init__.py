@@ -1,0 +1,1 @@
+"""Runs scenario files through the task loop and the skill loop, wired by direct calls."""

@@ -1,0 +1,66 @@
+"""The skill loop on a simulated world, with the noise and the disturbances of a scenario."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from lmm3dp.wiring import direct_executor
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.settings import Settings
+from lmm3dp_perception.field import FeatureField
+from lmm3dp_perception.pipeline import FieldBuilder
+from lmm3dp_policy.policy import Decision, Policy
+from lmm3dp_policy.skill_loop import SkillLoop
+from lmm3dp_sim.scenario import Scenario
+from lmm3dp_sim.world import World
+
+
+@dataclass(frozen=True)
+class Networks:
+    fields: FieldBuilder
+    policy: Policy
+
+    @classmethod
+    def load(cls, checkpoint: Path, settings: Settings) -> "Networks":
+        return cls(FieldBuilder(checkpoint, settings.workspace), Policy(checkpoint))
+
+
+class Rig:
+    """Stands between the skill loop and its parts, and is the task loop's skill runner."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        networks: Networks,
+        world: World,
+        scenario: Scenario,
+        rng: np.random.Generator,
+    ) -> None:
+        self._networks, self._world, self._scenario, self._rng = networks, world, scenario, rng
+        self._loop = SkillLoop(settings, self, self, direct_executor(settings, world))
+        self.attempts: list[str] = []
+        self.errors: list[Lmm3dpError] = []
+
+    def run(self, instruction: str, cancel: Event) -> None:
+        self.attempts.append(instruction)
+        try:
+            self._loop.run(instruction, cancel)
+        except Lmm3dpError as error:
+            self.errors.append(error)
+            raise
+        finally:
+            for change in self._scenario.disturbances:
+                if change.after_skill == len(self.attempts):
+                    self._world.disturb(change)
+
+    def observe(self, with_features: bool) -> FeatureField:
+        return self._networks.fields.build(self._world.observe(), with_features)
+
+    def decide(self, instruction: str, field: FeatureField, step: int) -> Decision:
+        decision = self._networks.policy.decide(instruction, field, step)
+        ranges = {str(axis): bounds for axis, bounds in self._scenario.pose_noise.items()}
+        noise = [self._rng.uniform(*ranges.get(axis, (0, 0))) for axis in "xyz"]
+        keyframe = replace(decision.keyframe, pose=decision.keyframe.pose.translated(noise))
+        return replace(decision, keyframe=keyframe)

@@ -1,0 +1,78 @@
+"""The scores of an evaluation, as a table and as JSON."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+from rich.table import Table
+from rich.text import Text
+from scipy.stats import binomtest
+
+from lmm3dp.evaluation.verdict import TrialResult
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Score:
+    suite: str
+    name: str
+    results: list[TrialResult]
+
+    @property
+    def failures(self) -> list[TrialResult]:
+        return [result for result in self.results if result.problems]
+
+    @property
+    def successes(self) -> int:
+        return len(self.results) - len(self.failures)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's, at 95%."""
+        low, high = binomtest(self.successes, len(self.results)).proportion_ci(method="wilson")
+        return float(low), float(high)
+
+
+def score_table(scores: list[Score]) -> Table:
+    table = Table("Scenario", "Successes", "%", "95% interval", "Failures")
+    for suite, group in groupby(scores, lambda score: score.suite):
+        rows = list(group)
+        if len(rows) > 1:
+            rows.append(
+                Score(suite, f"all of {suite}", [result for row in rows for result in row.results])
+            )
+        for row in rows:
+            causes = Counter(result.cause for result in row.failures).most_common()
+            table.add_row(
+                Text(row.name),
+                f"{row.successes}/{len(row.results)}",
+                f"{100 * row.successes / len(row.results):.0f}",
+                "{:.0%} to {:.0%}".format(*row.interval),
+                ", ".join(f"{count} {cause}" for cause, count in causes),
+                end_section=row is rows[-1],
+            )
+    return table
+
+
+def scores_json(scores: list[Score], seed: int, checkpoint: str) -> bytes:
+    scenarios = [
+        {
+            "name": score.name,
+            "suite": score.suite,
+            "trials": len(score.results),
+            "successes": score.successes,
+            "interval": score.interval,
+            "false_claims": sum(result.claimed_success for result in score.failures),
+            "failures": [asdict(result) for result in score.failures],
+        }
+        for score in scores
+    ]
+    report = {
+        "format_version": FORMAT_VERSION,
+        "seed": seed,
+        "checkpoint": checkpoint,
+        "scenarios": scenarios,
+    }
+    return json.dumps(report, indent=1).encode()

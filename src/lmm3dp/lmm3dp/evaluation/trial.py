@@ -1,0 +1,128 @@
+"""One trial: build the world, give the instruction, and judge the settled scene."""
+
+import io
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+from PIL import Image
+
+from lmm3dp.evaluation.rig import Networks, Rig
+from lmm3dp.evaluation.verdict import TrialResult, failure_cause
+from lmm3dp.seeds import seed_for
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.files import write_atomically
+from lmm3dp_core.scene import Scene
+from lmm3dp_core.settings import load_settings
+from lmm3dp_perception.scene_reader import SceneReader
+from lmm3dp_planner.factory import build_task_loop
+from lmm3dp_planner.library import load_library
+from lmm3dp_planner.task import TaskResult
+from lmm3dp_sim.judge import SETTLING_TIME, true_scene, unmet
+from lmm3dp_sim.scenario import Scenario
+from lmm3dp_sim.world import World
+
+_settings, _scene_reader = cache(load_settings), cache(SceneReader.load)
+
+
+@dataclass(frozen=True)
+class Options:
+    config: Path
+    checkpoint: Path
+    seed: int
+    pictures: Path  # the folder for the last image of each failed trial
+    planner: str = ""
+    model: str = ""
+    closed_loop: bool = True
+    critic: bool = True
+
+
+@dataclass(frozen=True)
+class Trial:
+    suite: str
+    cell: str
+    index: int
+    scenario: Scenario
+    options: Options
+
+
+def run_trial(trial: Trial) -> TrialResult:
+    scenario, options = trial.scenario, trial.options
+    settings, networks = _settings(options.config), _networks(options.config, options.checkpoint)
+    seed = seed_for("evaluation", options.seed, trial.cell, trial.index)
+    with closing(World(settings, scenario, seed)) as world:
+        rig = Rig(settings, networks, world, scenario, np.random.default_rng(seed))
+        task = _instruct(trial, world, rig)
+        world.step(SETTLING_TIME)
+        scene = true_scene(world.true_state)
+        steps = task.steps if task and scenario.plan_only else tuple(rig.attempts)
+        problems = _problems(scenario, scene, steps, task)
+        if world.arm.reflex:
+            problems.insert(0, "a hard contact tripped the reflex")
+        cause, picture = "", None
+        if problems:
+            cause = failure_cause(scenario, scene, rig.errors, task)
+            picture = options.pictures / f"{trial.suite}-{trial.cell}-{trial.index}.jpg"
+            _save_picture(world, picture)
+    return TrialResult(
+        index=trial.index,
+        instruction=scenario.instruction,
+        steps=steps,
+        planner=task.planner if task else "",
+        claimed_success=bool(task and task.success),
+        problems=tuple(problems),
+        cause=cause,
+        errors=tuple(map(str, rig.errors)) + ((task.message,) if task and not task.success else ()),
+        picture=str(picture or ""),
+    )
+
+
+@cache
+def _networks(config: Path, checkpoint: Path) -> Networks:
+    return Networks.load(checkpoint, _settings(config))
+
+
+def _instruct(trial: Trial, world: World, rig: Rig) -> TaskResult | None:
+    scenario, options = trial.scenario, trial.options
+    if scenario.skill:
+        with suppress(Lmm3dpError):  # the rig keeps it
+            rig.run(scenario.instruction, Event())
+        return None
+    loop = build_task_loop(
+        world,
+        rig,
+        scene_reader=partial(_scene_reader, options.checkpoint),
+        planner=options.planner,
+        model=options.model,
+        closed_loop=options.closed_loop,
+        critic=options.critic,
+        remember=False,
+    )
+    return (loop.first_plan if scenario.plan_only else loop.run)(scenario.instruction)
+
+
+def _problems(
+    scenario: Scenario, scene: Scene, steps: tuple[str, ...], task: TaskResult | None
+) -> list[str]:
+    expect = scenario.expect
+    if scenario.plan_only:
+        try:
+            scene = load_library().apply(scene, steps)
+        except Lmm3dpError as error:
+            return [error.message]
+    problems = unmet(expect, scene)
+    if expect.max_skills is not None and len(steps) > expect.max_skills:
+        problems.append(f"{len(steps)} skills, expected {expect.max_skills} at most")
+    if expect.outcome and task and task.outcome.value != expect.outcome:
+        problems.append(f"the outcome is {task.outcome.value}, expected {expect.outcome}")
+    return problems
+
+
+def _save_picture(world: World, path: Path) -> None:
+    views = np.hstack([frame.color for frame in world.observe().frames.values()])
+    buffer = io.BytesIO()
+    Image.fromarray(views).save(buffer, "JPEG")
+    write_atomically(path, buffer.getvalue())

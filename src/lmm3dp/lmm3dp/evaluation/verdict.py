@@ -1,0 +1,43 @@
+"""How a trial ended, and the kind of cause that a failure is counted under."""
+
+from dataclasses import dataclass
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_planner.task import TaskResult
+from lmm3dp_sim.scenario import Scenario
+
+_CAUSES = {
+    ErrorCode.REFLEX: "reflex",
+    ErrorCode.GRASP_MISSED: "missed grasp",
+    ErrorCode.GRASP_SLIPPED: "slip",
+    ErrorCode.OBJECT_MISSING: "declined",
+    ErrorCode.SKILL_DID_NOT_END: "did not end",
+    ErrorCode.NO_MOTION_PLAN: "no motion plan",
+    ErrorCode.UNREACHABLE: "no motion plan",
+    ErrorCode.OUTSIDE_WORKSPACE: "no motion plan",
+}
+
+
+@dataclass(frozen=True)
+class TrialResult:
+    index: int
+    instruction: str
+    steps: tuple[str, ...]
+    planner: str  # empty for a single skill
+    claimed_success: bool  # by the planner; the judge does not look at it
+    problems: tuple[str, ...]  # by the judge; none means success
+    cause: str
+    errors: tuple[str, ...]
+    picture: str
+
+
+def failure_cause(
+    scenario: Scenario, scene: Scene, errors: list[Lmm3dpError], task: TaskResult | None
+) -> str:
+    if errors:
+        return _CAUSES.get(errors[-1].code, errors[-1].code.name.lower())
+    if task:
+        return "planner" if task.success else f"planner: {task.error_code.name.lower()}"
+    held = [name for name, place in scene.objects.items() if place == GRIPPER]
+    return "wrong object" if held and held[0] not in scenario.expect.objects else "off target"
