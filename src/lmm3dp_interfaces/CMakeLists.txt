@@ -5,7 +5,6 @@ find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
 find_package(sensor_msgs REQUIRED)
-find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
   action/MoveToKeyframe.action
@@ -14,8 +13,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/FeatureField.msg
   msg/Keyframe.msg
   srv/ComputeFeatureField.srv
-  srv/JudgeScene.srv
-  DEPENDENCIES geometry_msgs sensor_msgs std_msgs
+  srv/ReadTrueScene.srv
+  DEPENDENCIES geometry_msgs sensor_msgs
 )
 
 ament_export_dependencies(rosidl_default_runtime)

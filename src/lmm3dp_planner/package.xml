@@ -9,10 +9,8 @@
   <!-- The Python libraries are pinned in requirements/runtime.txt. -->
   <exec_depend>lmm3dp_cameras</exec_depend>
   <exec_depend>lmm3dp_core</exec_depend>
-  <exec_depend>lmm3dp_executor</exec_depend>
   <exec_depend>lmm3dp_interfaces</exec_depend>
   <exec_depend>lmm3dp_perception</exec_depend>
-  <exec_depend>lmm3dp_policy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <test_depend>python3-pytest</test_depend>
 

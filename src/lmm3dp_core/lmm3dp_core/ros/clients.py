@@ -1,6 +1,5 @@
 """Blocking calls of actions and services, each with a bound. Never make one from a callback."""
 
-import time
 from collections.abc import Callable
 from threading import Event
 from typing import Any
@@ -8,15 +7,13 @@ from typing import Any
 from rclpy.action import ActionClient
 from rclpy.client import Client
 from rclpy.node import Node
-from rclpy.task import Future
 
 from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.ros.threads import on_spin_thread
+from lmm3dp_core.ros.threads import on_spin_thread, wait_until
 
 STARTUP_TIMEOUT = 180.0  # for a node to load its networks on a busy machine
 REPLY_TIMEOUT = 10.0  # for a server to accept a goal, or to end a cancelled one
-POLL_PERIOD = 0.01
 
 
 class ActionLink(ActionClient):
@@ -57,15 +54,15 @@ def call_action(
 ) -> Any:
     """Send a goal, and return the response: its `status` and its `result`.
 
-    Setting `cancel` cancels the goal, whose response is still awaited. So does the timeout, which
-    then raises. `on_feedback` runs on the spin thread, and must not block.
+    Setting `cancel` cancels the goal, whose response is still awaited. So do the timeout and
+    Ctrl-C, which then raise. `on_feedback` runs on the spin thread, and must not block.
     """
     raise_if_cancelled(cancel)
     if not client.server_is_ready():
         raise _unavailable(client.name)
     forward = on_feedback and (lambda message: on_feedback(message.feedback))
     accepted = on_spin_thread(client.node, lambda: client.send_goal_async(goal, forward))
-    if not _wait(accepted, REPLY_TIMEOUT):
+    if not wait_until(accepted.done, REPLY_TIMEOUT):
         # Should the server take the goal after all, nobody would be watching it.
         accepted.add_done_callback(lambda late: late.result().cancel_goal_async())
         raise _unavailable(client.name)
@@ -76,12 +73,25 @@ def call_action(
         )
 
     response = on_spin_thread(client.node, handle.get_result_async)
-    if _wait(response, timeout, lambda: cancel.is_set() or not client.server_is_ready()):
+
+    def ended() -> bool:
+        return bool(response.done() or not client.server_is_ready())
+
+    def stop() -> None:
+        on_spin_thread(client.node, handle.cancel_goal_async)
+        wait_until(ended, REPLY_TIMEOUT)
+
+    try:
+        wait_until(ended, timeout, cancel)
+    except KeyboardInterrupt:
+        stop()
+        raise
+    if response.done():
         return response.result()
     if not client.server_is_ready():
         raise _unavailable(client.name)
-    on_spin_thread(client.node, handle.cancel_goal_async)
-    if not _wait(response, REPLY_TIMEOUT, lambda: not client.server_is_ready()):
+    stop()
+    if not response.done():
         raise Lmm3dpError(
             ErrorCode.NODE_UNAVAILABLE,
             f"{client.name} did not confirm a cancel. Check that the arm is at rest.",
@@ -96,7 +106,8 @@ def call_action(
 def call_service(client: Client, request: Any, cancel: Event, timeout: float) -> Any:
     """The service's response."""
     response = client.call_async(request)
-    if _wait(response, timeout, lambda: cancel.is_set() or not client.service_is_ready()):
+    wait_until(lambda: response.done() or not client.service_is_ready(), timeout, cancel)
+    if response.done():
         return response.result()
     client.remove_pending_request(response)
     raise_if_cancelled(cancel)
@@ -107,13 +118,6 @@ def raise_if_failed(result: Any) -> None:
     """Raise the error that a result of `lmm3dp_interfaces` carries."""
     if not result.success:
         raise Lmm3dpError(ErrorCode(result.error_code or ErrorCode.INTERNAL), result.message)
-
-
-def _wait(future: Future, timeout: float, give_up: Callable[[], bool] = lambda: False) -> bool:
-    deadline = time.monotonic() + timeout
-    while not future.done() and time.monotonic() < deadline and not give_up():
-        time.sleep(POLL_PERIOD)
-    return bool(future.done())
 
 
 def _unavailable(name: str) -> Lmm3dpError:

@@ -1,14 +1,12 @@
 """A node from its start to a clean end."""
 
 import os
-import signal
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import FrameType
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
@@ -20,15 +18,14 @@ from rclpy.signals import SignalHandlerOptions
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros.servers import GoalServer
 from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_core.signals import interrupt_once
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STOP_TIMEOUT = 3.0  # below the 5 s after which `ros2 launch` loses patience
 
 
 def run_node(name: str, start: Callable[[Node], object]) -> int:
     """A node's `main`: `start(node)` sets it up, and may block. It then runs until a signal."""
-    for number in STOP_SIGNALS:
-        signal.signal(number, _interrupt_once)
+    interrupt_once()
     try:
         with spinning_node(name, sys.argv) as node:
             _kept_alive = start(node)
@@ -59,8 +56,7 @@ def spinning_node(name: str, argv: list[str] | None = None) -> Iterator[Node]:
         for server in list(node.waitables):
             if isinstance(server, GoalServer):
                 server.close(STOP_TIMEOUT)
-        stop.set()
-        executor.wake()
+        executor.create_task(stop.set)
         spinner.join(STOP_TIMEOUT)
         node.destroy_node()
         rclpy.shutdown(context=context, uninstall_handlers=False)
@@ -90,9 +86,3 @@ def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:
         # A deaf node must not look alive: its death stops the whole graph.
         traceback.print_exc()
         os._exit(1)
-
-
-def _interrupt_once(_number: int, _frame: FrameType | None) -> None:
-    for number in STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-    raise KeyboardInterrupt

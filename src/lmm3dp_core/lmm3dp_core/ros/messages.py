@@ -1,20 +1,17 @@
 """Between ROS messages and the value types."""
 
 import array
-from collections.abc import Sequence
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Quaternion, Transform, Vector3
+from geometry_msgs.msg import Point, Quaternion, Transform, TransformStamped, Vector3
 from geometry_msgs.msg import Pose as PoseMessage
-from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
-from sensor_msgs.msg import JointState, PointCloud2, PointField
+from sensor_msgs.msg import PointCloud2, PointField
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Keyframe
-from lmm3dp_core.observation import RobotState
-from lmm3dp_core.settings import RobotProfile
+from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
 
 XYZ_FIELDS = [
     PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
@@ -37,11 +34,12 @@ def to_bytes(values: Array) -> "array.array[int]":
     return array.array("B", values.tobytes())
 
 
-def to_transform(pose: Pose) -> Transform:
-    return Transform(
-        translation=Vector3(**_named("xyz", pose.position)),
-        rotation=Quaternion(**_named("xyzw", pose.xyzw)),
-    )
+def to_transform_stamped(pose: Pose, parent: str, child: str, stamp: Time) -> TransformStamped:
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id, message.header.stamp = parent, stamp
+    message.transform.translation = Vector3(**_named("xyz", pose.position))
+    message.transform.rotation = Quaternion(**_named("xyzw", pose.xyzw))
+    return message
 
 
 def from_transform(message: Transform) -> Pose:
@@ -90,19 +88,6 @@ def from_cloud(message: PointCloud2, frame: str) -> Array:
     rows = np.frombuffer(message.data, np.uint8).reshape(-1, message.point_step)
     points = rows[:, :12].copy().view("<f4").astype(float)
     return points[np.isfinite(points).all(axis=1)]
-
-
-def from_joint_states(messages: Sequence[JointState], robot: RobotProfile) -> RobotState | None:
-    """The newest position of each joint, in any order and any split; None while one is missing."""
-    positions = {
-        name: position
-        for message in messages
-        for name, position in zip(message.name, message.position, strict=False)
-    }
-    values = np.array([positions.get(name, np.nan) for name in robot.joints + robot.finger_joints])
-    if not np.isfinite(values).all():
-        return None
-    return RobotState(values[:-2], float(values[-2:].sum()))
 
 
 def _named(names: str, values: Array) -> dict[str, float]:

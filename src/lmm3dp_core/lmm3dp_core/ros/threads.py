@@ -5,6 +5,7 @@ rclpy's multi-threaded executor burns a core on fast topics, and its clients are
 
 import concurrent.futures
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -16,8 +17,22 @@ from rclpy.task import Future
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
 SPIN_THREAD_TIMEOUT = 10.0
+POLL_PERIOD = 0.01
 
 T = TypeVar("T")
+
+
+def wait_until(
+    condition: Callable[[], object], timeout: float, cancel: threading.Event | None = None
+) -> bool:
+    """Whether `condition` came to hold, before the timeout and before a cancel."""
+    cancel = cancel or threading.Event()
+    deadline = time.monotonic() + timeout
+    while not condition():
+        if cancel.is_set() or time.monotonic() > deadline:
+            return False
+        cancel.wait(POLL_PERIOD)
+    return True
 
 
 def on_spin_thread(node: Node, function: Callable[[], T]) -> T:

@@ -1,0 +1,50 @@
+"""A feature field as a message, and the client that asks the feature node for one."""
+
+from threading import Event
+
+import numpy as np
+from rclpy.node import Node
+
+from lmm3dp_core.observation import RobotState
+from lmm3dp_core.ros import call_service, connect_service, raise_if_failed
+from lmm3dp_core.ros.messages import from_cloud, to_cloud, to_floats
+from lmm3dp_interfaces.msg import FeatureField as FieldMessage
+from lmm3dp_interfaces.srv import ComputeFeatureField
+from lmm3dp_perception.field import FeatureField
+
+SERVICE = "/compute_feature_field"
+TIMEOUT = 30.0
+
+
+class RosPerception:
+    def __init__(self, node: Node, base_frame: str) -> None:
+        self._client = connect_service(node, ComputeFeatureField, SERVICE)
+        self._base_frame = base_frame
+
+    def observe(self, with_features: bool) -> FeatureField:
+        request = ComputeFeatureField.Request(with_features=with_features)
+        response = call_service(self._client, request, Event(), TIMEOUT)
+        raise_if_failed(response)
+        return from_message(response.field, self._base_frame)
+
+
+def to_message(field: FeatureField, base_frame: str) -> FieldMessage:
+    return FieldMessage(
+        checkpoint=field.checkpoint,
+        points=to_floats(field.points),
+        width=field.features.shape[1],
+        features=to_floats(field.features),
+        cloud=to_cloud(field.cloud, base_frame),
+        joints=field.robot.joints.tolist(),
+        gripper_width=field.robot.gripper_width,
+    )
+
+
+def from_message(message: FieldMessage, base_frame: str) -> FeatureField:
+    return FeatureField(
+        points=np.array(message.points, np.float32).reshape(-1, 3),
+        features=np.array(message.features, np.float32).reshape(-1, message.width),
+        cloud=from_cloud(message.cloud, base_frame).astype(np.float32),
+        robot=RobotState(np.array(message.joints), message.gripper_width),
+        checkpoint=message.checkpoint,
+    )

@@ -1,0 +1,43 @@
+"""The policy server: serves /run_skill."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+
+from rclpy.node import Node
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros import GoalServer, read_parameter, read_settings, run_node
+from lmm3dp_interfaces.action import RunSkill
+from lmm3dp_perception.ros import RosPerception
+from lmm3dp_policy.policy import Decision, Policy
+from lmm3dp_policy.ros import RosMover
+from lmm3dp_policy.skill_loop import SkillLoop
+
+
+def main() -> int:
+    return run_node("policy", _start)
+
+
+def _start(node: Node) -> GoalServer:
+    settings = read_settings(node)
+    policy, frame = Policy(Path(read_parameter(node, "checkpoint"))), settings.robot.base_frame
+    # Both clients wait for their servers, so /run_skill appears once all below it is ready.
+    loop = SkillLoop(settings, RosPerception(node, frame), policy, RosMover(node, frame))
+
+    def run_skill(
+        goal: RunSkill.Goal,
+        _result: RunSkill.Result,
+        cancel: Event,
+        publish: Callable[[RunSkill.Feedback], None],
+    ) -> None:
+        def report(index: int, decision: Decision) -> None:
+            publish(RunSkill.Feedback(keyframe=index, confidence=decision.confidence))
+
+        if not goal.instruction.strip():
+            raise Lmm3dpError(
+                ErrorCode.EMPTY_INSTRUCTION, 'Name a skill, such as "grasp the duck".'
+            )
+        loop.run(goal.instruction, cancel, report)
+
+    return GoalServer(node, RunSkill, "/run_skill", run_skill)
