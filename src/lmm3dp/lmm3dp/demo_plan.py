@@ -1,0 +1,51 @@
+"""Which scene a demo starts from, and what it is judged by."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from lmm3dp.paths import SCENARIOS
+from lmm3dp_sim.scenario import Expectation, Scenario, default_scenario, load_scenarios
+
+DEFAULT_INSTRUCTION = "Wash the pineapple."
+
+
+@dataclass(frozen=True)
+class DemoPlan:
+    instruction: str
+    scene: Scenario
+    expect: Expectation | None
+
+
+def plan_demo(instruction: str | None, scenario_file: Path | None, seed: int) -> DemoPlan:
+    """The user's file comes first, then a shipped scenario with the same instruction."""
+    own = load_scenarios(scenario_file) if scenario_file else []
+    if instruction is None:
+        instruction = (own and _draw(own, seed).instruction) or DEFAULT_INSTRUCTION
+    own_matches = _with_instruction(own, instruction)
+    matches = own_matches or _shipped(instruction)
+    scene = _draw(own_matches or own or matches or [default_scenario(seed)], seed)
+    return DemoPlan(instruction, scene, _draw(matches, seed).expect if matches else None)
+
+
+def _shipped(instruction: str) -> list[Scenario]:
+    for path in sorted(SCENARIOS.rglob("*.yaml")):
+        plain = [
+            each
+            for each in load_scenarios(path)
+            if not (each.skill or each.plan_only or each.disturbances or each.pose_noise)
+        ]
+        if matches := _with_instruction(plain, instruction):
+            return matches
+    return []
+
+
+def _with_instruction(scenarios: list[Scenario], instruction: str) -> list[Scenario]:
+    return [each for each in scenarios if _plain(each.instruction) == _plain(instruction)]
+
+
+def _plain(instruction: str) -> str:
+    return " ".join(instruction.lower().split()).rstrip(".")
+
+
+def _draw(scenarios: list[Scenario], seed: int) -> Scenario:
+    return scenarios[seed % len(scenarios)]

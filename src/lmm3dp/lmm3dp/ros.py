@@ -1,0 +1,91 @@
+"""The command line's side of the graph: sending a task, filming it, asking the judge."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+
+from rclpy.node import Node
+from sensor_msgs.msg import Image
+
+from lmm3dp.video import VideoFile
+from lmm3dp_cameras.images import to_color
+from lmm3dp_cameras.ros import COLOR, IMAGE_QOS
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros import (
+    ActionLink,
+    call_action,
+    call_service,
+    connect_service,
+    raise_if_failed,
+    subscribed,
+    wait_until,
+)
+from lmm3dp_core.scene import Scene
+from lmm3dp_core.settings import CameraSettings
+from lmm3dp_interfaces.action import RunTask
+from lmm3dp_interfaces.srv import ReadTrueScene
+
+TASK_TIMEOUT = 3600.0
+JUDGE_TIMEOUT = 20.0
+
+
+def wait_for_graph(node: Node, timeout: float, give_up: Event) -> ActionLink:
+    """A client of /run_task, which appears once every node is ready."""
+    client = ActionLink(node, RunTask, "/run_task")
+    if not wait_until(client.server_is_ready, timeout, give_up):
+        raise Lmm3dpError(
+            ErrorCode.NODE_UNAVAILABLE,
+            f"/run_task did not appear in {timeout:.0f} s. Start the graph with `./run up`, on "
+            "the same ROS_DOMAIN_ID, and read its messages.",
+        )
+    return client
+
+
+def send_task(client: ActionLink, instruction: str, cancel: Event) -> RunTask.Result:
+    """Prints the feedback as it changes."""
+    shown: dict[str, str] = {}
+
+    def show(feedback: RunTask.Feedback) -> None:
+        for name, text in (
+            ("plan", "; ".join(feedback.plan)),
+            ("critic", feedback.critique),
+            ("now", f"{feedback.phase} {feedback.step}".strip()),
+        ):
+            if text and text != shown.get(name):
+                print(f"  {name + ':':<8}{text}", flush=True)
+            shown[name] = text
+
+    # Bytes that are not text would crash the conversion to a message.
+    goal = RunTask.Goal(instruction=instruction.encode(errors="replace").decode())
+    return call_action(client, goal, cancel, TASK_TIMEOUT, show).result
+
+
+def print_result(result: RunTask.Result) -> None:
+    """Raises the error of a task that failed."""
+    if result.planner:
+        print(f"Planner: {result.planner}. Skills run: {'; '.join(result.steps) or 'none'}.")
+    raise_if_failed(result)
+    print(result.message)
+
+
+@contextmanager
+def filming(node: Node, camera: CameraSettings, path: Path) -> Iterator[None]:
+    with VideoFile(path, camera.rate) as video:
+        topic = f"{camera.namespace}/{COLOR}"
+        with subscribed(node, Image, topic, lambda image: video.add(to_color(image)), IMAGE_QOS):
+            wait_until(lambda: video.started, JUDGE_TIMEOUT)
+            yield
+
+
+def read_true_scene(node: Node) -> Scene:
+    """The simulator's settled scene. Raises if the arm's reflex has tripped."""
+    client = connect_service(node, ReadTrueScene, "/simulator/true_scene", JUDGE_TIMEOUT)
+    reply = call_service(client, ReadTrueScene.Request(), Event(), JUDGE_TIMEOUT)
+    raise_if_failed(reply)
+    if reply.reflex:
+        raise Lmm3dpError(ErrorCode.REFLEX, "A contact tripped the arm's reflex during the task.")
+    return Scene(
+        dict(zip(reply.objects, reply.places, strict=True)),
+        dict(zip(reply.fixtures, reply.states, strict=True)),
+    )

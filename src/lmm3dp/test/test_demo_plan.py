@@ -1,0 +1,48 @@
+import pytest
+
+from lmm3dp import demo_plan
+from lmm3dp.demo_plan import plan_demo
+from lmm3dp_core.scene import Scene
+from lmm3dp_sim.judge import unmet
+from lmm3dp_sim.scenario import Scenario
+
+DUCK = "instruction: Wash the duck.\nobjects: {duck: counter}\nexpect: {objects: {duck: sink}}\n"
+
+
+@pytest.fixture
+def shipped(tmp_path, monkeypatch):
+    folder = tmp_path / "shipped"
+    folder.mkdir()
+    (folder / "a.yaml").write_text(DUCK.replace("counter", "stove") + "skill: true")
+    (folder / "b.yaml").write_text(DUCK)
+    monkeypatch.setattr(demo_plan, "SCENARIOS", folder)
+
+
+def test_the_default_demo_is_judged_by_the_pineapple_and_the_water():
+    plan = plan_demo(None, None, seed=0)
+    assert plan.instruction == "Wash the pineapple."
+    assert plan.scene.objects["pineapple"] == "counter"
+    assert len(unmet(plan.expect, Scene({"pineapple": "counter"}, {"faucet": "off"}))) >= 2
+
+
+def test_a_shipped_instruction_brings_its_scene_in_any_letter_case(shipped):
+    plan = plan_demo(" wash the DUCK", None, seed=0)
+    assert plan.scene.objects == {"duck": "counter"}
+    assert plan.expect == plan.scene.expect
+
+
+def test_another_instruction_gets_the_default_scene_and_no_judge(shipped):
+    plan = plan_demo("", None, seed=0)
+    assert (plan.instruction, plan.expect) == ("", None)
+    assert {"pineapple", "duck"} <= plan.scene.objects.keys()
+
+
+def test_the_users_scene_comes_first(shipped, tmp_path):
+    own = tmp_path / "own.yaml"
+    own.write_text("objects: {duck: stove}")
+    plan = plan_demo("Wash the duck.", own, seed=0)
+    assert plan.scene == Scenario(objects={"duck": "stove"})
+    assert unmet(plan.expect, Scene({"duck": "stove"}))
+    own.write_text("instruction: Do nothing.\nexpect: {max_skills: 0}")
+    plan = plan_demo(None, own, seed=0)
+    assert (plan.instruction, plan.expect.max_skills) == ("Do nothing.", 0)

@@ -1,0 +1,29 @@
+import pytest
+
+from lmm3dp.paths import SETTINGS
+from lmm3dp.private_domain import private_domain
+from lmm3dp_core.ros import spinning_node
+from lmm3dp_core.settings import load_settings
+
+
+@pytest.fixture(scope="module", autouse=True)
+def isolation(tmp_path_factory):
+    """Each module gets its own ROS domain and data folder, and no model endpoint."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LMM3DP_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("log")))
+        patch.delenv("OPENAI_API_KEY", raising=False)
+        patch.delenv("OPENAI_BASE_URL", raising=False)
+        with private_domain():
+            yield
+
+
+@pytest.fixture(scope="module")
+def settings():
+    return load_settings(SETTINGS)
+
+
+@pytest.fixture(scope="module")
+def node(isolation):
+    with spinning_node("test") as node:
+        yield node
