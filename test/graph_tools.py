@@ -1,5 +1,6 @@
 """Starting parts of the graph, and watching them from outside."""
 
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -32,7 +33,13 @@ class Background:
     def __init__(self, command, log):
         self._log, self._seen = log, set()
         with log.open("w") as file:
-            self.process = subprocess.Popen(command, stdout=file, stderr=subprocess.STDOUT)
+            self.process = subprocess.Popen(
+                command,
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                # As in a terminal; a shell's background job inherits a deaf ear for Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
 
     @property
     def output(self):

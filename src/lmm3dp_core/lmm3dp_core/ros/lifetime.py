@@ -7,9 +7,11 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.action import ActionClient, ActionServer
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -23,7 +25,7 @@ from lmm3dp_core.signals import interrupt_once
 STOP_TIMEOUT = 3.0  # below the 5 s after which `ros2 launch` loses patience
 
 
-def run_node(name: str, start: Callable[[Node], object]) -> int:
+def run_node(name: str, start: Callable[[Node], object]) -> NoReturn:
     """A node's `main`: `start(node)` sets it up, and may block. It then runs until a signal."""
     interrupt_once()
     try:
@@ -34,8 +36,8 @@ def run_node(name: str, start: Callable[[Node], object]) -> int:
         pass
     except Lmm3dpError as error:
         print(error, file=sys.stderr)
-        return 1
-    return 0
+        _exit(1)
+    _exit(0)
 
 
 @contextmanager
@@ -58,6 +60,10 @@ def spinning_node(name: str, argv: list[str] | None = None) -> Iterator[Node]:
                 server.close(STOP_TIMEOUT)
         executor.create_task(stop.set)
         spinner.join(STOP_TIMEOUT)
+        # The node's own clean-up skips actions, which would leave DDS's shared memory behind.
+        for action in list(node.waitables):
+            if isinstance(action, ActionClient | ActionServer):
+                action.destroy()
         node.destroy_node()
         rclpy.shutdown(context=context, uninstall_handlers=False)
 
@@ -85,4 +91,11 @@ def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:
     except Exception:
         # A deaf node must not look alive: its death stops the whole graph.
         traceback.print_exc()
-        os._exit(1)
+        _exit(1)
+
+
+def _exit(status: int) -> NoReturn:
+    """At once: Python takes seconds to unload torch, and `ros2 launch` would kill it."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
