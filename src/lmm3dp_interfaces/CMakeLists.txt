@@ -13,6 +13,8 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/FeatureField.msg
   msg/Keyframe.msg
   srv/ComputeFeatureField.srv
+  srv/ConfirmStep.srv
+  srv/CorrectPlan.srv
   srv/ReadTrueScene.srv
   DEPENDENCIES geometry_msgs sensor_msgs
 )

@@ -11,6 +11,8 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.settings import load_settings
 
 SEED_LIMIT = 2**32
+SWITCH = ("true", "false")
+PLANNING = ("planner", "model", "closed_loop", "critic", "confirm")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ ARGUMENTS = {
         choices=("lmm", "offline"),
     ),
     "model": Argument("The vision-language model of the lmm planner."),
+    "closed_loop": Argument("Look and plan again after every skill.", "true", SWITCH),
+    "critic": Argument("Have the critic check each next step.", "true", SWITCH),
+    "confirm": Argument("Hold each step for a decision on /confirm_step.", "false", SWITCH),
     "checkpoint": Argument("The folder of a trained checkpoint.", str(SHIPPED_CHECKPOINT)),
     "config": Argument("The settings file.", str(SETTINGS)),
     "scenario": Argument("A scenario file that sets the simulated scene; by default a random one."),
@@ -54,7 +59,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
             ("lmm3dp_executor", "executor", ("config",)),
             ("lmm3dp_perception", "features", ("config", "checkpoint")),
             ("lmm3dp_policy", "policy", ("config", "checkpoint")),
-            ("lmm3dp_planner", "planner", ("config", "checkpoint", "planner", "model")),
+            ("lmm3dp_planner", "planner", ("config", "checkpoint", *PLANNING)),
         )
     ]
 

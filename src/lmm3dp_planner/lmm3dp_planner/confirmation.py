@@ -21,11 +21,6 @@ class Confirmation:
         self._step: str | None = None
         self._decision: Decision | None = None
 
-    @property
-    def waiting(self) -> str | None:
-        """The step that is held, if any."""
-        return self._step
-
     def hold(self, step: str) -> None:
         with self._changed:
             self._step, self._decision = step, None
@@ -49,11 +44,11 @@ class Confirmation:
             raise Lmm3dpError(ErrorCode.CANCELLED, "Aborted before the step; the arm is at rest.")
         return decision is Decision.APPROVE
 
-    def decide(self, decision: Decision) -> str | None:
+    def decide(self, decision: Decision, about: str = "") -> str | None:
         """Answer for the held step and name it. An answer is never kept for a later step."""
         with self._changed:
-            step, self._step = self._step, None
-            if step:
-                self._decision = decision
-                self._changed.notify()
+            if not self._step or about not in ("", self._step):
+                return None
+            step, self._step, self._decision = self._step, None, decision
+            self._changed.notify()
             return step

@@ -30,7 +30,7 @@ class Experience:
         """Give the task the corrections made since the last call, and tell if there were any."""
         new = [lesson for lesson in self._memory.lessons() if lesson.id > self._newest_seen]
         self._newest_seen = new[-1].id if new else self._newest_seen
-        said = [lesson.said or lesson.text for lesson in new if lesson.origin == "correction"]
+        said = [each.said for each in new if each.origin == "correction" and not each.imported]
         task.corrections += said
         return bool(said)
 
@@ -43,7 +43,7 @@ class Experience:
     def summarise(self, lesson: Lesson, cancel: Event) -> Lesson:
         """Have the planner reword a stored lesson. If it cannot, the first words stay."""
         try:
-            text = self._planner.summarise(lesson, cancel)
+            text = self._planner.summarise(lesson, cancel) or lesson.text
             self._memory.edit(lesson.id, text)
         except Lmm3dpError as error:
             _log.warning("Lesson %d is kept word for word: %s", lesson.id, error)

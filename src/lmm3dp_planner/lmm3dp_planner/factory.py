@@ -41,7 +41,9 @@ def build_task_loop(
 
     Only `offline` calls `scene_reader`. Without `remember`, no lesson or proposal is read or kept.
     """
-    chosen, its_critic = _lmm(model) if choose_planner(planner) == "lmm" else _offline(scene_reader)
+    chosen, its_critic = (
+        lmm_planner(model) if choose_planner(planner) == "lmm" else offline_planner(scene_reader)
+    )
     return TaskLoop(
         sensors,
         skills,
@@ -53,7 +55,7 @@ def build_task_loop(
     )
 
 
-def _lmm(model: str) -> tuple[Planner, Critic]:
+def lmm_planner(model: str) -> tuple[Planner, Critic]:
     from lmm3dp_planner.lmm.critic import LmmCritic
     from lmm3dp_planner.lmm.model import open_model
     from lmm3dp_planner.lmm.planner import LmmPlanner
@@ -62,7 +64,7 @@ def _lmm(model: str) -> tuple[Planner, Critic]:
     return LmmPlanner(shared), LmmCritic(shared)
 
 
-def _offline(scene_reader: Callable[[], SceneReader]) -> tuple[Planner, Critic]:
+def offline_planner(scene_reader: Callable[[], SceneReader]) -> tuple[Planner, Critic]:
     from lmm3dp_planner.offline.belief import Belief
     from lmm3dp_planner.offline.critic import OfflineCritic
     from lmm3dp_planner.offline.planner import OfflinePlanner

@@ -135,7 +135,8 @@ class Kitchen:
         if fact.value == ROOM:
             return f"{subject} has {'no ' * fact.negated}room for the held object"
         value = spoken(fact.value)
-        if fact.value in self.things or fact.value == GRIPPER:
+        states = {state for thing in self.things.values() for state in thing.states}
+        if fact.value not in (*states, *DERIVED):
             value = f"{'on' if self.is_a(fact.value, SURFACE) else 'in'} the {value}"
         return f"{subject} is {'not ' * fact.negated}{value}"
 

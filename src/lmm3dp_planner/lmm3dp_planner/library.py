@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import Field
@@ -14,6 +15,8 @@ from lmm3dp_planner.forms import EMPTY, TARGET, THERE, Fact, Form, Name, Version
 from lmm3dp_planner.kitchen import Kitchen, KitchenFile
 
 SHIPPED = Path(__file__).parent
+
+Paths = tuple[Path, ...]
 
 
 class Skill(StrictModel):
@@ -49,6 +52,9 @@ class SkillLibrary:
     skills: dict[str, Skill]
     steps: dict[str, Step]  # by sentence
 
+    def steps_of(self, skill: Skill) -> list[Step]:
+        return list(_steps(skill.forms, self.kitchen, Path(skill.name)))
+
     def check(self, plan: Sequence[str], holding: bool) -> str | None:
         """What is wrong with a plan, as far as the library and the gripper's width can tell."""
         for sentence in plan:
@@ -80,7 +86,14 @@ class SkillLibrary:
 
 def load_library() -> SkillLibrary:
     """The shipped kitchens and skills, joined by those under `$LMM3DP_HOME`."""
-    files = {path: load_yaml(path, KitchenFile) for path in _files("kitchens")}
+    kitchens, skills = _files("kitchens"), _files("skills")
+    changed = tuple(path.exists() and path.stat().st_ctime_ns for path in kitchens + skills)
+    return _load(kitchens, skills, changed)
+
+
+@lru_cache(maxsize=1)
+def _load(kitchen_files: Paths, skill_files: Paths, _changed: object) -> SkillLibrary:
+    files = {path: load_yaml(path, KitchenFile) for path in kitchen_files}
     kitchen = Kitchen(
         {name: thing for file in files.values() for name, thing in file.things.items()},
         tuple(chore for file in files.values() for chore in file.chores),
@@ -90,7 +103,7 @@ def load_library() -> SkillLibrary:
 
     skills: dict[str, Skill] = {}
     steps: dict[str, Step] = {}
-    for path in _files("skills"):
+    for path in skill_files:
         skill = load_yaml(path, Skill)
         if skill.name in skills:
             raise _bad(path, f"there is already a skill {skill.name!r}; choose another name")
@@ -101,13 +114,13 @@ def load_library() -> SkillLibrary:
     return SkillLibrary(kitchen, skills, steps)
 
 
-def _files(folder: str) -> list[Path]:
-    return [
+def _files(folder: str) -> Paths:
+    return tuple(
         path
         for root in (SHIPPED, user_home())
         for path in sorted((root / folder).glob("[!.]*"))
         if path.suffix.lower() in (".yaml", ".yml")
-    ]
+    )
 
 
 def _steps(forms: Iterable[Form], kitchen: Kitchen, path: Path) -> Iterator[Step]:

@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import pydantic
+import yaml
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import StrictModel, describe_problems, user_home
+from lmm3dp_core.files import StrictModel, describe_problems, load_yaml, user_home, write_atomically
+from lmm3dp_planner.forms import Line, Lowered, Version
 
 FORMAT_VERSION = 1
 MAX_LESSON_LENGTH = 1000
 TOKEN_BUDGET = 600
 BYTES_PER_TOKEN = 4
 
-_COLUMNS = ("text", "origin", "said", "instruction", "steps", "created")
+_COLUMNS = ("text", "origin", "said", "instruction", "steps", "created", "imported")
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS lessons (
         id INTEGER PRIMARY KEY AUTOINCREMENT, {", ".join(f"{c} TEXT NOT NULL" for c in _COLUMNS)}
@@ -27,27 +29,30 @@ _SCHEMA = f"""
 """
 _COMMON_WORDS = r"\b(a|all|an|and|do|for|from|in|into|is|it|of|on|or|place|put|the|then|to)\b"
 
-Text = Annotated[
-    str,
-    pydantic.StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LESSON_LENGTH),
-]
+Text = Annotated[Line, pydantic.Field(min_length=1, max_length=MAX_LESSON_LENGTH)]
 
 
 class Lesson(StrictModel):
     text: Text
-    origin: Literal["correction", "critique"] = "correction"
-    said: str = ""  # the words that `text` summarises
-    instruction: str = ""  # of the task it came from; a lesson with none bears on every task
+    origin: Annotated[Literal["correction", "critique"], Lowered] = "correction"
+    said: Line = ""  # the words that `text` summarises
+    instruction: Line = ""  # of the task it came from; a lesson with none bears on every task
     steps: str = ""  # what had run in that task
     created: str = pydantic.Field(
         default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds")
     )
+    imported: bool = False  # and so no correction of the task that happens to be running
     id: int = 0  # given by the memory
+
+
+class _File(StrictModel):
+    version: Version
+    lessons: tuple[Lesson, ...] = ()
 
 
 def new_lesson(said: str, **origin: str) -> Lesson:
     try:
-        return Lesson.model_validate({"text": said, "said": said.strip(), **origin})
+        return Lesson.model_validate({"text": said, "said": said, **origin})
     except pydantic.ValidationError as error:
         raise Lmm3dpError(
             ErrorCode.BAD_CONFIGURATION, f"Not a lesson: {describe_problems(error)}."
@@ -65,18 +70,31 @@ class Memory:
             return []
         with self._transaction() as database:
             rows = database.execute("SELECT * FROM lessons ORDER BY id")
-            return [Lesson.model_construct(**row) for row in rows]
+            return [Lesson(**row) for row in rows]
 
     def add(self, lesson: Lesson) -> Lesson:
         with self._transaction() as database:
             return _insert(database, lesson)
 
-    def merge(self, lessons: Iterable[Lesson]) -> int:
-        """Add all the lessons that are new, or none, and count them."""
+    def export_to(self, path: Path) -> int:
+        if path.resolve() == self.path.resolve():
+            raise Lmm3dpError(ErrorCode.BAD_FILE, f"{path} is the memory itself. Name a new file.")
+        lessons = [lesson.model_dump(exclude={"id", "imported"}) for lesson in self.lessons()]
+        document = {"version": FORMAT_VERSION, "lessons": lessons}
+        write_atomically(
+            path, yaml.safe_dump(document, sort_keys=False, allow_unicode=True).encode()
+        )
+        return len(lessons)
+
+    def import_from(self, path: Path) -> int:
+        """Add all of a file's lessons that are new, or none, and count them."""
         known = {(lesson.text, lesson.instruction) for lesson in self.lessons()}
-        offered = {(lesson.text, lesson.instruction): lesson for lesson in lessons}
+        offered = {(each.text, each.instruction): each for each in load_yaml(path, _File).lessons}
+        new = [lesson for key, lesson in offered.items() if key not in known]
         with self._transaction() as database:
-            return len([_insert(database, offered[key]) for key in offered if key not in known])
+            for lesson in new:
+                _insert(database, lesson.model_copy(update={"imported": True}))
+        return len(new)
 
     def edit(self, number: int, text: str) -> None:
         self._change(number, "UPDATE lessons SET text = ? WHERE id = ?", new_lesson(text).text)
@@ -104,7 +122,7 @@ class Memory:
                 elif version != FORMAT_VERSION:
                     raise sqlite3.DatabaseError(f"its format is {version}, not {FORMAT_VERSION}")
                 yield database
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, pydantic.ValidationError) as error:
             raise Lmm3dpError(
                 ErrorCode.BAD_FILE,
                 f"Cannot use the memory {self.path}: {error}. If it is damaged, move it away.",
@@ -131,8 +149,12 @@ def bearing_on(instruction: str, lessons: list[Lesson]) -> list[Lesson]:
             [" OR ".join(f'"{word}"' for word in words) or '""'],
         )
         ranked = [lessons[row] for (row,) in matches]
-    ranked += [lesson for lesson in reversed(lessons) if not lesson.instruction]
+    ranked += [lesson for lesson in reversed(lessons) if _is_general(lesson)]
     return list(dict.fromkeys(ranked))
+
+
+def _is_general(lesson: Lesson) -> bool:
+    return not lesson.instruction or lesson.text.lower().startswith(("always", "never"))
 
 
 def within_budget(lessons: Iterable[Lesson], tokens: int = TOKEN_BUDGET) -> list[Lesson]:

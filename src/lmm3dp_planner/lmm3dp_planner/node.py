@@ -1,4 +1,4 @@
-"""The planner node: serves /run_task."""
+"""The planner node: serves /run_task, /correct_plan and /confirm_step."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -8,6 +8,7 @@ from threading import Event
 from rclpy.node import Node
 
 from lmm3dp_cameras.ros import RosSensors
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import (
     GoalServer,
     call_action,
@@ -16,10 +17,13 @@ from lmm3dp_core.ros import (
     read_parameter,
     read_settings,
     run_node,
+    serve,
 )
 from lmm3dp_interfaces.action import RunSkill, RunTask
+from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
 from lmm3dp_planner.factory import build_task_loop
 from lmm3dp_planner.offline.belief import SceneReader
+from lmm3dp_planner.supervisor import Supervisor
 from lmm3dp_planner.task import Feedback
 
 SECONDS_PER_KEYFRAME = 60.0
@@ -51,7 +55,11 @@ def _start(node: Node) -> GoalServer:
         scene_reader=lambda: _load_scene_reader(checkpoint),
         planner=read_parameter(node, "planner"),
         model=read_parameter(node, "model"),
+        closed_loop=_read_switch(node, "closed_loop", default=True),
+        critic=_read_switch(node, "critic", default=True),
+        confirm=_read_switch(node, "confirm", default=False),
     )
+    supervisor = Supervisor(loop)
 
     def run_task(
         goal: RunTask.Goal,
@@ -67,11 +75,27 @@ def _start(node: Node) -> GoalServer:
         result.steps, result.outcome = list(ended.steps), ended.outcome.value
         result.planner = ended.planner
 
+    def correct(request: CorrectPlan.Request, response: CorrectPlan.Response) -> None:
+        lesson = supervisor.correct(request.correction)
+        response.lesson_id, response.message = lesson.id, lesson.text
+
+    def confirm(request: ConfirmStep.Request, response: ConfirmStep.Response) -> None:
+        response.message = supervisor.confirm(request.decision, request.step)
+
+    serve(node, CorrectPlan, "/correct_plan", correct)
+    serve(node, ConfirmStep, "/confirm_step", confirm)
     # /run_task appears last, as the sign that the whole graph is ready.
     skills.connect()
     sensors.wait_for_cameras()
     node.get_logger().info(f"Ready, with the {loop.planner.name} planner.")
     return GoalServer(node, RunTask, "/run_task", run_task)
+
+
+def _read_switch(node: Node, name: str, default: bool) -> bool:
+    value = read_parameter(node, name).lower() or str(default).lower()
+    if value not in ("true", "false"):
+        raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, unknown_name(name, value, ["true", "false"]))
+    return value == "true"
 
 
 def _load_scene_reader(checkpoint: Path) -> SceneReader:

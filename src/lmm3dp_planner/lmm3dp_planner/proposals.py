@@ -6,13 +6,13 @@ import yaml
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, load_yaml, user_home, write_atomically
-from lmm3dp_planner.forms import Name, Version
+from lmm3dp_planner.forms import Line, Name, Version
 
 
 class Proposal(StrictModel):
     version: Version = 1
     name: Name
-    purpose: str
+    purpose: Line
     instruction: str  # the latest that needed it
 
 
@@ -22,7 +22,7 @@ class SkillMissing(Lmm3dpError):
     def __init__(self, proposal: Proposal) -> None:
         super().__init__(
             ErrorCode.SKILL_MISSING,
-            f"No skill fits. This needs a new skill, '{proposal.name}': {proposal.purpose} "
+            f"No skill fits, so the planner proposes '{proposal.name}'. {proposal.purpose} "
             f"Teach it with `./run teach {proposal.name}`.",
         )
         self.proposal = proposal

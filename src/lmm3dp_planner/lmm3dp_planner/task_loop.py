@@ -27,6 +27,7 @@ from lmm3dp_planner.task import (
 # After these the arm is safe and the planner may try again. Any other error ends the task.
 RETRYABLE = {
     ErrorCode.GRASP_MISSED,
+    ErrorCode.GRASP_SLIPPED,
     ErrorCode.SKILL_DID_NOT_END,
     ErrorCode.NO_MOTION_PLAN,
     ErrorCode.UNREACHABLE,

@@ -13,7 +13,7 @@ things:
     kinds: [object]
     nouns: [milk, milk carton, carton of milk, milk box, box of milk, milk bottle, bottle of milk,
             carton, drink, food]
-    adjectives: [white, toy]
+    adjectives: [white, blue, toy]
   duck:
     kinds: [object, small]
     nouns: [duck, duckling, ducky, duckie, duck toy, bird, toy, animal]
@@ -49,8 +49,9 @@ things:
   faucet:
     states: [off, on]
     looks: water runs from the spout when it is on
-    nouns: [faucet, tap, water, faucet lever, faucet handle, water tap, water faucet]
-    adjectives: [kitchen, sink]
+    nouns: [faucet, tap, water, faucet lever, faucet handle, water tap, water faucet,
+            sink faucet, sink tap, running water]
+    adjectives: [kitchen]
   stove:
     kinds: [surface]
     room: 2
@@ -76,4 +77,6 @@ chores:
                "give {target} a wash", "give {target} a rinse", "give {target} a bath",
                "run water over {target}", "run {target} under the tap", "get {target} washed",
                "{target} needs washing", "{target} needs a wash", "{target} needs a rinse",
-               "{target} needs to be washed"]
+               "{target} needs cleaning", "{target} needs to be washed",
+               "{target} needs to be rinsed", "{target} should be washed",
+               "i want {target} washed", "i need {target} washed", "have {target} washed"]

@@ -79,7 +79,7 @@ class Model:
         )
 
     def _exchange(self, request: Request, cancel: Event) -> Reply:
-        if self._requests >= self._max_requests:
+        if self._requests >= self._max_requests and request.role != "lesson":
             raise Lmm3dpError(
                 ErrorCode.NO_PROGRESS,
                 f"The task has used its {self._max_requests} requests to the model. "

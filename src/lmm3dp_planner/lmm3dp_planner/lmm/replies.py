@@ -7,15 +7,13 @@ from typing import Annotated, Literal, TypeVar
 import pydantic
 
 from lmm3dp_core.files import describe_problems
-from lmm3dp_planner.forms import Name, normalised, spoken
+from lmm3dp_planner.forms import Line, Lowered, Name, normalised, spoken
 from lmm3dp_planner.lmm.server import Reply
-from lmm3dp_planner.memory import Text
 
 MAX_STEPS = 40
 
-Lowered = pydantic.BeforeValidator(lambda word: normalised(word) if isinstance(word, str) else word)
 Sentence = Annotated[str, pydantic.AfterValidator(lambda text: normalised(spoken(text))[:200])]
-Prose = Annotated[str, pydantic.AfterValidator(lambda text: _printable(text)[:600])]
+Prose = Annotated[Line, pydantic.AfterValidator(lambda text: text[:600])]
 
 
 class Schema(pydantic.BaseModel):
@@ -53,7 +51,7 @@ class CriticReply(Schema):
 
 
 class LessonReply(Schema):
-    lesson: Annotated[Text, pydantic.AfterValidator(lambda text: _printable(text))]
+    lesson: Prose
 
 
 SchemaT = TypeVar("SchemaT", bound=Schema)
@@ -77,7 +75,3 @@ def parse_reply(reply: Reply, schema: type[SchemaT]) -> SchemaT:
         return schema.model_validate(found)
     except pydantic.ValidationError as error:
         raise ValueError(describe_problems(error)[:400]) from None
-
-
-def _printable(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -7,10 +7,12 @@ from lmm3dp_core.scene import GRIPPER, Scene
 from lmm3dp_planner.forms import Fact, spoken
 from lmm3dp_planner.kitchen import OPEN
 from lmm3dp_planner.library import Step
-from lmm3dp_planner.offline.grammar import Grammar
-from lmm3dp_planner.offline.grounding import Choices, Grounding, History
-from lmm3dp_planner.offline.meaning import Clause
+from lmm3dp_planner.offline.corrections import amended, standing_rule
+from lmm3dp_planner.offline.grammar import grammar_of
+from lmm3dp_planner.offline.grounding import Grounding
+from lmm3dp_planner.offline.meaning import Clause, Mention, Use, not_understood
 from lmm3dp_planner.offline.references import References
+from lmm3dp_planner.offline.resolver import Choices, History
 from lmm3dp_planner.offline.search import Ban, Goal, search
 from lmm3dp_planner.proposals import Proposal, SkillMissing
 from lmm3dp_planner.task import Plan, Task
@@ -19,16 +21,24 @@ from lmm3dp_planner.task import Plan, Task
 class Agenda:
     def __init__(self, task: Task) -> None:
         self._task, self._library, self._kitchen = task, task.library, task.library.kitchen
-        self._grammar = Grammar(task.library)
+        self._grammar = grammar_of(task.library)
         self._references = References(self._kitchen)
         self._clauses = self._references.link(self._grammar.parse(task.instruction))
+        contrasted = any(each.forbidden for each in self._clauses)  # "Do not ...; instead, ..."
+        if any(isinstance(c.action, Use) or (c.instead and not contrasted) for c in self._clauses):
+            raise not_understood("what is to be replaced")
+        if all(isinstance(each.action, Mention) for each in self._clauses):
+            raise not_understood(f"what to do in {task.instruction!r}")
         self._choices, self._history = Choices(), History()
         self._reached: set[Clause] = set()
         self._began: dict[Clause, int] = {}  # how many skills had run when its turn came
+        self._corrections_taken = 0
+        self._follow_lessons()
 
     def plan(self, scene: Scene) -> Plan:
         """What a clause has reached stays a goal until a later clause says otherwise."""
         self._history.note(scene)
+        self._take_corrections()
         choices, bans = self._choices, self._bans(scene)
         steps: list[str] = []
         standing: dict[str, Fact] = {}
@@ -60,6 +70,32 @@ class Agenda:
         take(self._search(scene, list(standing.values()), bans))
         return Plan(tuple(steps), " ".join(dict.fromkeys(choices.remarks.values())))
 
+    def _follow_lessons(self) -> None:
+        rules = {
+            lesson.id: standing_rule(lesson.text, self._library) for lesson in self._task.lessons
+        }
+        self._clauses += [clause for rule in rules.values() for clause in rule]
+        self._rules = [str(number) for number, rule in rules.items() if rule]
+        if unused := [str(number) for number, rule in rules.items() if not rule]:
+            self._choices.remarks["lessons"] = (
+                f"The offline planner cannot use lesson {', '.join(unused)}: it follows only "
+                "rules that begin with 'Never'."
+            )
+
+    def _take_corrections(self) -> None:
+        for text in self._task.corrections[self._corrections_taken :]:
+            self._corrections_taken += 1
+            asked = (each for each in self._clauses if not each.forbidden)
+            pending = [each for each in asked if each not in self._reached]
+            for each in [each for each in pending if not isinstance(each.action, Mention)][:1]:
+                self._references.focus(each)
+            try:
+                for clause in self._references.link(self._grammar.parse(text)):
+                    self._clauses = amended(self._clauses, pending, clause)
+            except Lmm3dpError as error:
+                stopped = f"Stopped at the correction {text!r}. {error.message}"
+                raise Lmm3dpError(error.code, stopped) from error
+
     def _bans(self, scene: Scene) -> list[Ban]:
         grounding = Grounding(self._kitchen, scene, self._choices, self._history)
         forbidden = (each for each in self._clauses if each.forbidden and grounding.applies(each))
@@ -80,8 +116,11 @@ class Agenda:
         steps = search(self._library, scene, goal, bans)
         if steps is None:
             unmet = [self._kitchen.describe(f) for f in goal if not self._kitchen.holds(scene, f)]
-            allowed = " without doing what is forbidden" if bans else ""
-            raise _no_plan(f"The skills cannot bring about that {' and '.join(unmet)}{allowed}")
+            problem = f"No plan ends with this true: {', and '.join(unmet)}"
+            if bans and search(self._library, scene, goal) is not None:
+                lessons = f" (see lesson {', '.join(self._rules)})" if self._rules else ""
+                problem += f". It would take a step that is forbidden{lessons}"
+            raise _no_plan(problem)
         return steps
 
     def _refuse_the_impossible(self, scene: Scene, goal: Goal) -> None:
@@ -97,7 +136,7 @@ class Agenda:
                 raise SkillMissing(
                     Proposal(
                         name=thing.worked_by or f"set_{fact.subject}"[:40],
-                        purpose=f"After it, {kitchen.describe(fact)}.",
+                        purpose=f"It makes sure that {kitchen.describe(fact)}.",
                         instruction=self._task.instruction,
                     )
                 )

@@ -31,9 +31,15 @@ class Phrase:
     at: "Group" = ()
     excluding: "Group" = ()
     preferred: tuple[str, ...] = ()
+    loose: bool = False  # "any fruit" is one fruit, unless more is said of it
+    place: bool = False  # whether it can name somewhere to put things
     pronoun: bool = False
     other: bool = False  # "the other bowl", "everything else"
     same_as: "Group" = ()
+
+    @property
+    def singular(self) -> bool:
+        return self.quantity is not Quantity.ALL and self.count < 2
 
 
 Group = tuple[Phrase, ...]
@@ -72,7 +78,7 @@ class Achieve:
 
     items: Group
     forms: tuple[Form, ...]
-    effects: slice  # a chore has one of these for each effect, so that they come in order
+    stage: int | None = None  # a chore has one of these for each effect, to keep them in order
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +88,14 @@ class Touch:
     items: Group
 
 
-Action = Mention | Move | Remove | Stack | Achieve | Touch
+@dataclass(frozen=True, eq=False)
+class Use:
+    """Names things to take the place of others: "use the red bowl instead"."""
+
+    items: Group
+
+
+Action = Mention | Move | Remove | Stack | Achieve | Touch | Use
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +115,16 @@ class Condition:
     possible: tuple[Action, ...] = ()  # these must find their things, and room for them
 
 
+Guard = tuple[Condition, bool]
+
+
 @dataclass(frozen=True, eq=False)
 class Clause:
     action: Action
-    guards: tuple[tuple[Condition, bool], ...] = ()
+    guards: tuple[Guard, ...] = ()
     forbidden: bool = False
+    instead: bool = False
+    exempts: bool = False  # from an earlier "all", as "but leave the duck on the counter" does
 
 
 def groups(part: Action | Check) -> Iterator[Group]:
@@ -115,6 +133,17 @@ def groups(part: Action | Check) -> Iterator[Group]:
         yield part.to
     if isinstance(part, Check):
         yield part.at
+
+
+def overlap(first: Group, second: Group, nouns: bool = False) -> bool:
+    """Whether two groups can name the same thing; with `nouns`, by the first's nouns alone."""
+    names = {name for each in first for name in (nouns and each.family) or each.things}
+    return any(names.intersection(each.things) for each in second)
+
+
+def roots(group: Group) -> list[Phrase]:
+    """The phrases that a group stands for, with its pronouns followed."""
+    return [root for each in group for root in roots(each.same_as) or [each]]
 
 
 def not_understood(problem: str) -> Lmm3dpError:

@@ -7,8 +7,8 @@ from typing import Any
 import pyparsing as pp
 
 from lmm3dp_planner.forms import EMPTY, spoken
-from lmm3dp_planner.kitchen import CLOSED, OBJECT, OPEN, Kitchen
-from lmm3dp_planner.offline.meaning import Group, Phrase, Quantity
+from lmm3dp_planner.kitchen import CLOSED, CONTAINER, OBJECT, OPEN, SURFACE, Kitchen
+from lmm3dp_planner.offline.meaning import Group, Phrase, Quantity, overlap
 from lmm3dp_planner.offline.words import Lexicon, Parser, build, build_quoting, joined, many
 
 Names = tuple[str, ...]
@@ -39,6 +39,7 @@ class _Adjective:
     state: str = ""
     other: bool = False
     favourite: bool = False
+    unseen: bool = False  # no look can tell, so it must not be needed to tell things apart
 
 
 def located(items: Group, at: Group) -> Group:
@@ -67,6 +68,10 @@ class Phrases:
         )
         bare = self._named() ^ self._pronoun()
         plain = self._modified(bare, inside + _alone(bare), implied=False)
+        self._but = say.maybe(",|(") + say(
+            "except|except for|but|but not|and not|not|other than|apart from|besides|excluding"
+            "|instead of|rather than"
+        )
         self.place = _alone(self._either(plain, inside | say("into|to|onto")))
         self.location = inside + self.place
         self.source = say("from|out of|from inside|out from|off|off of|from within") + self.place
@@ -81,7 +86,7 @@ class Phrases:
     def implied(self, text: str, *kinds: str) -> Group:
         """Things that the words imply without naming them."""
         things = tuple(self._kitchen.select(*kinds))
-        return (Phrase(text, -1, things, things, Quantity.ANY),)
+        return (Phrase(text, -1, things, things, Quantity.ANY),) if things else ()
 
     def _pronoun(self) -> Parser:
         every: dict[str, Any] = {"quantity": Quantity.ALL}
@@ -121,12 +126,15 @@ class Phrases:
             {word: _Adjective(names) for word, names in adjectives.items()}
             | {"other|remaining|rest of the": _Adjective(other=True)}
             | {"favourite|favorite|preferred": _Adjective(favourite=True)}
-            | {"same|visible|available": _Adjective()}
+            | {"same|visible|available": _Adjective(), "dirty": _Adjective(unseen=True)}
         )
+        noun = ~say("one by one|one at a time|one after the other") + noun
         # "Toy" is an adjective in "the toy duck", and the noun in "the toy".
         word = ~(noun + ~(noun | word)) + word
         adjective = say("(") + word + say(")") | word + pp.Opt(say(",") + ~~word)
-        state = build(~say("on|off") + self.state, lambda state: _Adjective(state=state))
+        state = build(
+            self.adverbs + ~say("on|off") + self.state, lambda state: _Adjective(state=state)
+        )
         # Without a determiner, "open" is a verb.
         opening = say.meaning(_DETERMINERS) + many(adjective | state) | (
             build(pp.Empty(), lambda: (Quantity.THE, 0)) + many(adjective)
@@ -156,6 +164,8 @@ class Phrases:
             for name in noun.things or self._everything
             if all(word.things is None or name in word.things for word in adjectives)
         )
+        if len(things) > 1 and any(word.unseen for word in adjectives):
+            return None
         favourite = any(word.favourite for word in adjectives)
         return Phrase(
             text,
@@ -166,6 +176,8 @@ class Phrases:
             count,
             states=tuple(word.state for word in adjectives if word.state),
             preferred=things if favourite else (),
+            loose=text.startswith("any ") and not (noun.plural or count),
+            place=any(self._kitchen.is_a(name, CONTAINER, SURFACE) for name in things),
             other=any(word.other for word in adjectives),
         )
 
@@ -213,8 +225,8 @@ class Phrases:
         modifier = pp.MatchFirst(
             [
                 side,
-                build(seen, lambda: lambda phrase: phrase),
-                relative + pp.Opt(say(",") + ~~(location | say("into|to|onto"))),
+                build(seen, lambda: lambda phrase: replace(phrase, loose=False)),
+                relative,
                 aside + say(")"),
                 build(say(":|, namely|namely") + names, _namely),
                 build(liking + say.maybe(")"), _preferably),
@@ -225,44 +237,47 @@ class Phrases:
 
     def _either(self, phrase: Parser, preposition: Parser) -> Parser:
         say = self._say
-        self.otherwise = say("or|, or") + say.maybe("else") + pp.Opt(preposition) + phrase
-        return build(say.maybe("either") + phrase + self.otherwise, fallback) | phrase
+        otherwise = say("or|, or") + say.maybe("else") + pp.Opt(preposition) + phrase
+        return build(say.maybe("either") + phrase + pp.Opt(otherwise, default=None), _fallback)
 
     def _list(self, bare: Parser, implied: bool) -> Parser:
         say = self._say
         phrase = self._modified(bare, self.location, implied)
-        also = say(",|and|, and|as well as|along with|together with|plus|and also|and then")
+        also = say(
+            ",|and|, and|as well as|along with|together with|plus|and also|and then|, then|then"
+        )
         names = joined(_alone(phrase), also)
-        but = say("except|except for|but|but not|other than|apart from|besides|excluding|not")
-        self.exception = say.maybe(",|(") + but + names + say.maybe(")")
-        # In "open the drawer and the duck goes in it" the list ends before the duck.
+        self.exception = self._but + names + say.maybe(")")
         several = say("both") + _alone(phrase) + also + names
-        one = _alone(build(say.maybe("either") + phrase + say("or") + phrase, fallback) | phrase)
-        listed = build(several, lambda first, rest: first + rest) | joined(one, also)
+        # In "open the drawer and the duck goes in it", the list ends before the duck.
+        starts_clause = phrase + say("is|are|goes|go|should|must|belongs|needs|has")
+        more = also + ~starts_clause
+        one = _alone(self._either(phrase, pp.NoMatch()))
+        listed = build(several, lambda first, rest: first + rest) | joined(one, more)
         source = say("from|from inside") + self.place
         part = build(say.maybe("only|just") + listed + pp.Opt(source, default=()), located)
-        closing = pp.Opt(say(",") + ~~(self.location | say("into|to|onto")))
-        return build(joined(part, also) + pp.Opt(self.exception + closing, default=()), excepting)
+        return build(joined(part, more) + pp.Opt(self.exception, default=()), excepting)
 
     def _adjectives(self, name: str) -> set[str]:
         return set(self._kitchen[name].adjectives)
 
 
-def fallback(first: Phrase, second: Phrase) -> Phrase | None:
+def _fallback(first: Phrase, second: Phrase | None) -> Phrase | None:
     """The first if it is there, or else the second."""
-    if any(each.pronoun or each.quantity is Quantity.ALL or each.at for each in (first, second)):
-        return None
+    if not second:
+        return first
+    for each in (first, second):
+        if each.pronoun or each.at or each.states or not (each.singular or each.loose):
+            return None
     others = [name for name in second.things if second.family or name in first.family]
     things = tuple(dict.fromkeys((*first.things, *others)))
-    if first.states or second.states:
-        return None
     return replace(first, things=things, preferred=first.preferred or first.things)
 
 
 def excepting(items: Group, exceptions: Group) -> Group | None:
     if not exceptions:
         return items
-    if not any(set(item.things) & set(each.things) for item in items for each in exceptions):
+    if not overlap(items, exceptions):
         # "The duck, not the pineapple" needs no exception, but "all fruits but the pan" is odd.
         return None if any(item.quantity is Quantity.ALL for item in items) else items
     return tuple(replace(item, excluding=item.excluding + exceptions) for item in items)

@@ -19,6 +19,7 @@ from lmm3dp_planner.offline.meaning import (
     Remove,
     Stack,
     not_understood,
+    roots,
 )
 
 
@@ -50,14 +51,21 @@ class References:
         """Link the phrases in place. Later calls may refer to the clauses of earlier ones."""
         uses = {use.phrase: use for clause in reversed(clauses) for use in self._uses(clause)}
         for use in sorted(uses.values(), key=lambda use: use.phrase.start):
-            self._link(use)
+            if use.phrase.start >= 0:
+                self._link(use)
             self._earlier.append(use)
+        for index, clause in enumerate(clauses):
+            _exempt(clause, clauses[:index])
         return [
             replace(clause, action=Mention(clause.action.items))
             if _only_on_the_way(clause, clauses[index + 1 :])
             else clause
             for index, clause in enumerate(clauses)
         ]
+
+    def focus(self, clause: Clause) -> None:
+        """The "it" of a correction is about the clause at hand, not the last one."""
+        self._earlier += self._uses(clause)
 
     def _uses(self, clause: Clause) -> Iterator[_Use]:
         kitchen = self._kitchen
@@ -85,6 +93,8 @@ class References:
         match part:
             case Achieve(forms=forms):
                 return [n for n in kitchen.things if any(suits(kitchen, f, n) for f in forms)]
+            case Mention(items=[Phrase(states=[state]), *_]) if state != EMPTY:
+                return [name for name, thing in kitchen.things.items() if state in thing.states]
             case Stack():
                 return [n for n in kitchen.select(OBJECT) if kitchen.is_a(n, CONTAINER)]
             case Check(state=state) if state == EMPTY:
@@ -97,13 +107,17 @@ class References:
 
     def _link(self, use: _Use) -> None:
         phrase = use.phrase
-        if phrase.start < 0:
-            return
+        if phrase.loose and not (phrase.states or phrase.at or isinstance(use.owner, Check)):
+            phrase.quantity = Quantity.ANY
         latest_first = self._earlier[::-1]
         if phrase.pronoun:
             phrase.same_as = self._antecedents(use)
             named = [name for each in phrase.same_as for name in each.things]
             phrase.things = tuple(named or self._kitchen.select(OBJECT))
+            if isinstance(use.owner, Mention):  # "Put the pan in the drawer. It is closed."
+                for each in phrase.same_as:
+                    each.states += phrase.states
+                phrase.states = ()
         elif not phrase.family:  # "the red one"
             for other in latest_first:
                 if shared := set(other.phrase.family) & set(phrase.things) & use.allowed:
@@ -118,28 +132,26 @@ class References:
             if not alike:
                 raise not_understood(f"what {phrase.text!r} is other than")
             taken = alike if phrase.quantity is Quantity.ALL else alike[:1]
-            phrase.excluding += tuple(each.phrase for each in taken)
+            phrase.excluding += tuple(roots(tuple(each.phrase for each in taken)))
         elif phrase.quantity is Quantity.THE and not phrase.pronoun:
             plain = not (phrase.states or phrase.at or phrase.excluding or phrase.preferred)
             for other in alike if plain else ():
-                same = set(other.phrase.things) <= set(phrase.things) and _singular(other.phrase)
+                same = set(other.phrase.things) <= set(phrase.things) and other.phrase.singular
                 if same and other.owner is not use.owner and _certain(other, use):
-                    phrase.same_as = (other.phrase,)
+                    phrase.same_as = tuple(roots((other.phrase,)))
                     break
 
     def _antecedents(self, use: _Use) -> Group:
         """The latest phrases that fit the pronoun's role. With none, it is what the hand holds."""
+        excepted = {
+            p for each in self._earlier if not each.phrase.other for p in each.phrase.excluding
+        }
         fitting = [
             each
             for each in self._earlier[::-1]
             if use.allowed & set(each.phrase.things)
             and each.owner is not use.owner
-            and each.phrase.start >= 0
-            and not any(
-                each.phrase in other.phrase.excluding
-                for other in self._earlier
-                if not other.phrase.other
-            )
+            and each.phrase not in excepted
         ]
         if use.is_place:  # nothing goes into itself
             moved = {p for item in use.owner.items for p in (item, *item.same_as)}
@@ -153,17 +165,15 @@ class References:
         latest = fitting[0]
         if use.phrase.quantity is not Quantity.ALL:
             chosen = [latest]
-        elif len(latest.group) > 1 or not _singular(latest.phrase):
+        elif len(latest.group) > 1 or not latest.phrase.singular:
             chosen = [each for each in fitting if each.group is latest.group]
         else:
             chosen = [each for each in fitting if each.is_place == latest.is_place]
         if not all(_certain(each, use) for each in chosen):
             raise not_understood(f"which of the two cases {use.phrase.text!r} refers to")
-        return tuple(each.phrase for each in reversed(chosen))
-
-
-def _singular(phrase: Phrase) -> bool:
-    return phrase.quantity is not Quantity.ALL and phrase.count < 2
+        # A pronoun that has no more to say hands on what it stands for.
+        phrases = [each.phrase for each in reversed(chosen)]
+        return tuple(p for each in phrases for p in (not each.excluding and each.same_as) or [each])
 
 
 def _certain(antecedent: _Use, use: _Use) -> bool:
@@ -173,8 +183,15 @@ def _certain(antecedent: _Use, use: _Use) -> bool:
     return bool(inherited) or all(guard in use.clause.guards for guard in branches)
 
 
-def _roots(group: Group) -> set[Phrase]:
-    return {root for each in group for root in (_roots(each.same_as) or {each})}
+def _exempt(clause: Clause, earlier: Sequence[Clause]) -> None:
+    """ "Put the fruits in the sink, but leave the starfruit alone" is about the other fruits."""
+    if clause.exempts and not clause.guards:
+        plain = (p for p in clause.action.items if not (p.same_as or p.excluding or p.at))
+        spared = tuple(phrase for phrase in plain if phrase.singular)
+        for each in earlier:
+            if clause.forbidden or type(each.action) is type(clause.action):
+                for phrase in each.action.items:
+                    phrase.excluding += () if phrase.singular else spared
 
 
 def _only_on_the_way(clause: Clause, later: Sequence[Clause]) -> bool:
@@ -191,7 +208,7 @@ def _only_on_the_way(clause: Clause, later: Sequence[Clause]) -> bool:
         if each.forbidden or not set(each.guards) <= set(clause.guards):
             continue
         placed = isinstance(then, Move) and then.to and then.to[0].start >= 0
-        chore = isinstance(then, Achieve) and then.effects != slice(None)
+        chore = isinstance(then, Achieve) and then.stage is not None
         if placed or chore or isinstance(then, Stack):
-            moved |= _roots(then.items)
-    return _roots(action.items) <= moved
+            moved.update(roots(then.items))
+    return moved.issuperset(roots(action.items))

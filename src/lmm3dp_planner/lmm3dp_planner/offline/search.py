@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pyperplan.search import astar_search
 
 from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
 from lmm3dp_planner.forms import Fact
-from lmm3dp_planner.library import SkillLibrary
+from lmm3dp_planner.library import SkillLibrary, Step
 
 MAX_EXPANSIONS = 5000
 
@@ -43,6 +44,15 @@ class _Problem:
     bans: Sequence[Ban]
     expansions: int = 0
 
+    @cached_property
+    def _steps(self) -> list[Step]:
+        """Of equally short plans, the first found takes things in the order they were named."""
+        order = {fact.subject: index for index, fact in enumerate(self.goal)}
+        return sorted(
+            self.library.steps.values(),
+            key=lambda step: min((order.get(f.subject, 0) for f in step.effects), default=0),
+        )
+
     def goal_reached(self, state: _State) -> bool:
         return self._hold(_scene(state), self.goal)
 
@@ -60,7 +70,7 @@ class _Problem:
         if self.expansions > MAX_EXPANSIONS:
             return
         scene = _scene(state)
-        for step in self.library.steps.values():
+        for step in self._steps:
             if self._hold(scene, step.preconditions):
                 after = self.library.kitchen.after(scene, step.effects)
                 if self._tidy(scene, after) and not self._banned(scene, after):

@@ -31,6 +31,7 @@ _REWRITES = {
     r"\b(left|right)[ ]?(hand side|hand|side|most)\b": r"\1",
     r"\b(please|pls|kindly|thanks|thank you( very much)?|for me|carefully|gently)\b": " ",
     r"(^|(?<=[\n.;:,]))\s*\d+[.)]\s": " ; ",  # a numbered list
+    r"\b(?:whichever|whatever) ((?:\w+ ){1,3}?)(is|are)\b": r"any \1that \2",
     r"\n": " ; ",
     r"[.!?;]+": " . ",
     r"([,:()])": r" \1 ",

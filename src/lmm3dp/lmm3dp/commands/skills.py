@@ -1,0 +1,25 @@
+"""List the skills that the planners know, and those that they have proposed."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--steps", action="store_true", help="list every sentence of each skill")
+
+
+def run(args: argparse.Namespace) -> int:
+    from lmm3dp_planner.library import load_library
+    from lmm3dp_planner.proposals import load_proposals
+
+    library = load_library()
+    print("Known:")
+    for skill in library.skills.values():
+        print(f"  {skill.name:<8} {skill.description}")
+        for step in library.steps_of(skill) if args.steps else ():
+            print(f"    {step.sentence}")
+    proposed = [each for each in load_proposals() if each.name not in library.skills]
+    print("Proposed:" if proposed else "Proposed: none")
+    for each in proposed:
+        print(f"  {each.name:<8} {each.purpose}")
+        print(f"    Needed for {each.instruction!r}. Teach it with `./run teach {each.name}`.")
+    return 0

@@ -1,0 +1,219 @@
+"""Finds the things of a scene that a noun phrase means."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_planner.forms import Fact, Form, spoken
+from lmm3dp_planner.kitchen import OBJECT, OPEN, Kitchen, contents, held_object, is_shut
+from lmm3dp_planner.offline.meaning import (
+    Achieve,
+    Condition,
+    Group,
+    Phrase,
+    Quantity,
+    not_understood,
+)
+
+Rank = Callable[[str], Any]  # the least is the best choice
+
+
+@dataclass
+class Choices:
+    """What earlier looks have settled, so that "the bowl" stays the same bowl."""
+
+    names: dict[Phrase, list[str]] = field(default_factory=dict)
+    complete: set[Phrase] = field(default_factory=set)  # plurals that take in nothing more
+    truths: dict[Condition, bool] = field(default_factory=dict)
+    forms: dict[tuple[Achieve, str], Form] = field(default_factory=dict)
+    remarks: dict[object, str] = field(default_factory=dict)
+
+    def copy(self) -> "Choices":
+        return Choices(**{name: part.copy() for name, part in vars(self).items()})
+
+
+@dataclass
+class History:
+    """What the looks of one task have shown."""
+
+    first_places: dict[str, str] = field(default_factory=dict)
+    handled: set[str] = field(default_factory=set)
+    seen_open: set[str] = field(default_factory=set)
+
+    def note(self, scene: Scene) -> None:
+        self.first_places = scene.objects | self.first_places
+        self.handled.update(contents(scene, GRIPPER))
+        self.seen_open.update(name for name, state in scene.fixtures.items() if state == OPEN)
+
+
+@dataclass
+class Resolver:
+    """An object that is said to be in a shut drawer is added to `scene`."""
+
+    kitchen: Kitchen
+    scene: Scene
+    choices: Choices
+    history: History
+    to_open: list[str] = field(default_factory=list)  # to see which objects are meant
+
+    def resolve(self, group: Group, rank: Rank = bool, as_place: bool = False) -> list[str]:
+        names = (name for phrase in group for name in self._names(phrase, rank, as_place))
+        return list(dict.fromkeys(names))
+
+    def _names(self, phrase: Phrase, rank: Rank, as_place: bool) -> list[str]:
+        if phrase.same_as and not (phrase.at or phrase.states):
+            excluded = self._excluded(phrase)
+            names = self.resolve(phrase.same_as, rank, as_place)
+            return [name for name in names if name not in excluded]
+        kept = self.choices.names.get(phrase, [])
+        for name in kept:
+            if name in self.history.handled and not self._present(name):
+                raise missing(f"the {spoken(name)} any more")
+        kept = [n for n in kept if self._present(n) and n not in self._excluded(phrase)]
+        if phrase in self.choices.complete:
+            return kept
+        if phrase.quantity is Quantity.ALL and not (phrase.pronoun and not phrase.same_as):
+            kept = self._all(phrase, kept)
+        elif len(kept) < max(phrase.count, 1):
+            kept = self._some(phrase, rank, as_place)
+        self.choices.names[phrase] = kept
+        return list(kept)
+
+    def _all(self, phrase: Phrase, kept: list[str]) -> list[str]:
+        """Everything that matches now or matched before: a fruit that appears is taken in."""
+        places = self.resolve(phrase.at, lambda place: not self._could_hold(place, phrase))
+        hidden = self.unexplored(places)
+        self.to_open += [place for place in hidden if is_shut(self.scene, place)]
+        matches = [
+            n for n in self.matches(phrase) if not places or self.scene.objects.get(n) in places
+        ]
+        names = list(dict.fromkeys(kept + matches))
+        if phrase.count > 1 and len(names) > phrase.count:
+            raise not_understood(f"which of {len(names)} are {phrase.text!r}")
+        about_to_see = self.unexplored(n for n, s in self.scene.fixtures.items() if s == OPEN)
+        none = not any(map(self._present, phrase.things)) and not phrase.at
+        if (none or len(names) < phrase.count) and not (hidden or about_to_see):
+            absent = [name for name in phrase.things if not self._present(name)]
+            named = len(phrase.things) == phrase.count and absent
+            raise self._not_seen(phrase, f"the {spoken(absent[0])}" if named else "")
+        return names
+
+    def _some(self, phrase: Phrase, rank: Rank, as_place: bool) -> list[str]:
+        names = self.matches(phrase)
+        if not (names or phrase.other) and self.matches(replace(phrase, excluding=())):
+            return []  # named, and then excepted
+        if not names and not (phrase.pronoun and not phrase.same_as):
+            names = self._assumed(phrase) or self._despite_description(phrase, as_place)
+        wanted = max(phrase.count, 1)
+        if len(names) < wanted:
+            raise self._not_seen(phrase)
+        names.sort(key=lambda name: (name not in phrase.preferred, rank(name)))
+        if len(names) > wanted and phrase.quantity is Quantity.THE and not phrase.preferred:
+            self.choices.remarks[phrase] = f"Took {phrase.text!r} to be the {spoken(names[0])}."
+        liked = [name for name in phrase.preferred if name in phrase.things]
+        if liked and names[0] not in liked:
+            self.choices.remarks[phrase] = (
+                f"Used the {spoken(names[0])}, as the {spoken(liked[0])} is not there."
+            )
+        seen = names[0] in self.history.first_places
+        for place in phrase.at if seen else ():  # where it is found is "the drawer" from now on
+            if (
+                place.quantity is not Quantity.ALL
+                and self.scene.objects.get(names[0]) in place.things
+            ):
+                self.choices.names[place] = [self.scene.objects[names[0]]]
+        return names[:wanted]
+
+    def matches(self, phrase: Phrase) -> list[str]:
+        """What the phrase fits in the scene as it stands."""
+        if phrase.same_as:
+            pool = [name for each in phrase.same_as for name in self._meant(each)]
+        elif phrase.pronoun:
+            pool = self.choices.names.get(phrase) or list(filter(None, [held_object(self.scene)]))
+        else:
+            pool = list(phrase.things)
+        places = [name for place in phrase.at for name in self._meant(place)]
+        excluded = self._excluded(phrase)
+        return [
+            name
+            for name in pool
+            if self._present(name)
+            and name not in excluded
+            and all(self.kitchen.holds(self.scene, Fact(name, state)) for state in phrase.states)
+            and (not phrase.at or self.scene.objects.get(name) in places)
+        ]
+
+    def _meant(self, phrase: Phrase) -> list[str]:
+        chosen = self.choices.names.get(phrase, [])
+        if chosen and phrase.quantity is not Quantity.ALL:
+            return chosen
+        return list(dict.fromkeys(chosen + self.matches(phrase)))
+
+    def _excluded(self, phrase: Phrase) -> set[str]:
+        return {name for each in phrase.excluding for name in self._meant(each)}
+
+    def readings(self, group: Group) -> list[str]:
+        """Everything that a group may name, seen yet or not."""
+        return [
+            name
+            for phrase in group
+            for name in (
+                self._meant(phrase)
+                if phrase.pronoun or phrase.states or (phrase.at and len(phrase.things) > 1)
+                else set(phrase.things) - self._excluded(phrase)
+            )
+        ]
+
+    def _assumed(self, phrase: Phrase) -> list[str]:
+        """An unseen object is taken to be in the drawer named, or in one that is to be opened."""
+        opened = [name for name, state in self.scene.fixtures.items() if state == OPEN]
+        said = [name for place in phrase.at for name in self._meant(place)]
+        unseen = set(phrase.things) - set(self.scene.objects) - self._excluded(phrase)
+        for place in self.unexplored(said or opened):
+            for name in phrase.things:
+                if name in unseen and self.kitchen.is_a(name, OBJECT):
+                    self.scene = self.kitchen.after(self.scene, [Fact(name, place)])
+                    return [name]
+        return []
+
+    def _despite_description(self, phrase: Phrase, as_place: bool) -> list[str]:
+        """ "The duck in the sink" is still the duck when it is on the counter."""
+        if phrase.at and (as_place or len(phrase.things) > 1):
+            return []
+        names = self.matches(replace(phrase, states=(), at=()))
+        if names:
+            self.choices.remarks[phrase, "description"] = (
+                f"The {spoken(names[0])} was not as the instruction describes it."
+            )
+        return names
+
+    def _could_hold(self, place: str, phrase: Phrase) -> bool:
+        return bool(set(contents(self.scene, place)) & set(phrase.things))
+
+    def unexplored(self, places: Iterable[str]) -> list[str]:
+        return [
+            place
+            for place in places
+            if OPEN in self.kitchen[place].states and place not in self.history.seen_open
+        ]
+
+    def _present(self, name: str) -> bool:
+        return self.kitchen.present(self.scene, name)
+
+    def _not_seen(self, phrase: Phrase, what: str = "") -> Lmm3dpError:
+        if phrase.pronoun and not phrase.same_as:
+            return not_understood(f"what {phrase.text!r} refers to, as the gripper is empty")
+        where = "".join(f" in or on {place.text}" for place in phrase.at)
+        shut = self.unexplored(self.scene.fixtures) and not phrase.at
+        hint = ""
+        if alike := [n for n in phrase.family if self._present(n) and n not in phrase.things]:
+            hint = f" The {spoken(alike[0])} is there; name it if it will do."
+        elif shut and any(self.kitchen.is_a(name, OBJECT) for name in phrase.things):
+            hint = " If it is behind a closed door, say which."
+        return missing((what or phrase.text) + where, hint)
+
+
+def missing(what: str, hint: str = "") -> Lmm3dpError:
+    return Lmm3dpError(ErrorCode.OBJECT_MISSING, f"Cannot see {what}.{hint}")

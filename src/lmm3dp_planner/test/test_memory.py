@@ -1,0 +1,186 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from chat_server import Raw, following, in_turn, plan
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_planner.memory import (
+    BYTES_PER_TOKEN,
+    TOKEN_BUDGET,
+    Memory,
+    bearing_on,
+    new_lesson,
+    within_budget,
+)
+from lmm3dp_planner.supervisor import Supervisor
+from symbolic_kitchen import SymbolicKitchen
+
+LESSON = "The duck belongs in the right drawer."
+
+
+def texts(lessons):
+    return [lesson.text for lesson in lessons]
+
+
+def correcting(step, text):
+    """A person who speaks up once, when `step` is about to be reviewed."""
+    waiting = [text]
+
+    def person(feedback):
+        if feedback.step == step and waiting:
+            Memory().add(new_lesson(waiting.pop()))
+
+    return person
+
+
+def test_a_correction_becomes_a_lesson_that_reaches_the_prompt_after_a_restart(server):
+    server.answer = following()
+    loop = SymbolicKitchen().loop("lmm")
+    loop.run("Put the duck away.")
+    server.answer = in_turn({"lesson": LESSON})
+    Supervisor(loop).correct("no no, it goes on the right")
+    assert "it goes on the right" in server.requests[-1].text
+    (lesson,) = Memory().lessons()
+    assert (lesson.said, lesson.instruction) == (
+        "no no, it goes on the right",
+        "Put the duck away.",
+    )
+
+    server.answer = following()
+    restarted = SymbolicKitchen().loop("lmm")
+    restarted.run("Tidy up the ducks.")
+    assert LESSON in server.requests[-1].text
+    restarted.run("Turn off the faucet.")
+    assert LESSON not in server.requests[-1].text
+
+
+@pytest.mark.parametrize("answer", [Raw(500), "nonsense", {"lesson": " "}])
+def test_a_correction_is_kept_word_for_word_if_the_model_fails(server, answer):
+    server.answer = in_turn(answer)
+    assert Supervisor(SymbolicKitchen().loop("lmm")).correct(LESSON).text == LESSON
+    assert texts(Memory().lessons()) == [LESSON]
+
+
+def test_a_correction_stops_the_step_that_was_planned_without_it(server):
+    server.answer = lambda r: plan() if "Leave it" in r.text else following("grasp the duck")(r)
+    loop = SymbolicKitchen(duck="counter").loop("lmm")
+    result = loop.run("Pick up the duck.", report=correcting("grasp the duck", "Leave it."))
+    assert (result.success, result.steps) == (True, ())
+
+
+@pytest.mark.parametrize("closed_loop", [True, False])
+@pytest.mark.parametrize(
+    ("instruction", "correction", "changed"),
+    [
+        ("Put the duck in the red bowl.", "No, use the blue one.", {"duck": "blue_bowl"}),
+        ("Put the duck in the red bowl.", "Put it in the sink instead.", {"duck": "sink"}),
+        ("Put the duck in the sink.", "The milk instead.", {"milk": "sink"}),
+        ("Put the duck in the sink.", "Turn on the tap too.", {"duck": "sink", "faucet": "on"}),
+        ("Wash the duck.", "No, wash the milk.", {"milk": "sink", "faucet": "on"}),
+        (
+            "Put the duck in the left drawer and close it.",
+            "Use the other drawer.",
+            {"duck": "right_drawer", "right_drawer": "closed"},
+        ),
+        (
+            "Put the duck and the milk in the sink.",
+            "Put the duck on the stove instead.",
+            {"duck": "stove", "milk": "sink"},
+        ),
+    ],
+)
+def test_the_offline_planner_takes_a_correction(closed_loop, instruction, correction, changed):
+    objects = dict.fromkeys(["duck", "milk", "red_bowl", "blue_bowl"], "counter")
+    kitchen = SymbolicKitchen(**objects, left_drawer="open", right_drawer="open")
+    before = kitchen.state
+    person = correcting("grasp the duck", correction)
+    result = kitchen.loop(closed_loop=closed_loop).run(instruction, report=person)
+    assert result.success, result.message
+    assert kitchen.state == before | changed
+
+
+@pytest.mark.parametrize("correction", ["Mind the cat!", "Stop!", "Don't put it in the sink."])
+def test_the_offline_planner_stops_at_a_correction_that_it_cannot_follow(correction):
+    loop = SymbolicKitchen(duck="counter").loop()
+    person = correcting("place it in the sink", correction)
+    result = loop.run("Put the duck in the sink.", report=person)
+    assert (result.success, result.steps) == (False, ("grasp the duck",))
+
+
+def test_a_held_step_is_planned_anew_after_a_correction():
+    loop = SymbolicKitchen().loop(confirm=True)
+
+    def person(feedback):
+        if feedback.phase == "confirming" and "left" in feedback.step:
+            Supervisor(loop).correct("Open the right one instead.")
+        elif feedback.phase == "confirming":
+            with pytest.raises(Lmm3dpError, match="not waiting"):
+                Supervisor(loop).confirm("approve", "open the left drawer")
+            Supervisor(loop).confirm("Approve", feedback.step)
+
+    assert loop.run("Open a drawer.", report=person).steps == ("open the right drawer",)
+
+
+def test_the_offline_planner_follows_never_rules_and_names_the_lessons_it_cannot_use():
+    Memory().add(new_lesson("Never put the milk in the sink.", instruction="Tidy up."))
+    Memory().add(new_lesson("Ducks like warm water."))
+    loop = SymbolicKitchen(milk="counter", duck="counter").loop()
+    refused = loop.run("Wash the milk.")
+    assert (refused.error_code, refused.steps) == (ErrorCode.NO_PLAN, ())
+    assert "lesson 1" in refused.message
+    assert "cannot use lesson 2:" in loop.run("Wash the duck.").message
+
+
+def test_without_remember_nothing_is_read_or_kept(home):
+    Memory().add(new_lesson("Never open the left drawer."))
+    loop = SymbolicKitchen().loop(remember=False)
+    assert loop.run("Open the left drawer.").success
+    assert loop.run("Turn on the stove.").error_code == ErrorCode.SKILL_MISSING
+    assert [path.name for path in home.iterdir()] == ["memory.sqlite"]
+
+
+def test_the_most_relevant_lessons_fill_the_budget():
+    filler = [new_lesson(f"Drawer note {n}. " * 20, instruction="Tidy.") for n in range(50)]
+    best = new_lesson("Ducks go in the right drawer.", instruction="Tidy.")
+    other = new_lesson("Run the water briefly.", instruction="Wash it.")
+    chosen = within_budget(bearing_on("Put the duck in a drawer.", [best, *filler, other]))
+    assert chosen[0] == best
+    assert other not in chosen
+    assert 1 < len(chosen) < 50
+    assert len("".join(texts(chosen))) <= TOKEN_BUDGET * BYTES_PER_TOKEN
+
+
+@pytest.mark.parametrize("text", ["'); DROP TABLE lessons; --", '"duck" NEAR( *', "the", "鸭子"])
+def test_words_stay_words_in_queries(text):
+    lesson = Memory().add(new_lesson(text))
+    assert bearing_on(text, Memory().lessons()) == [lesson]
+
+
+def test_a_kill_during_a_write_loses_no_earlier_lesson():
+    Memory().add(new_lesson(LESSON))
+    script = """
+import os, signal
+from lmm3dp_planner.memory import Memory
+with Memory()._transaction() as database:
+    database.execute("PRAGMA cache_size = 1")  # so that the write reaches the file
+    database.execute("UPDATE lessons SET text = hex(zeroblob(500000))")
+    os.kill(os.getpid(), signal.SIGKILL)
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == -signal.SIGKILL
+    assert texts(Memory().lessons()) == [LESSON]
+
+
+def test_a_damaged_or_newer_memory_is_named_and_left_alone(home):
+    path = home / "memory.sqlite"
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+    for content in (path.read_bytes(), b"not a database, but someone's notes" * 9):
+        path.write_bytes(content)
+        with pytest.raises(Lmm3dpError, match=r"BAD_FILE.*memory\.sqlite"):
+            Memory().add(new_lesson(LESSON))
+        assert SymbolicKitchen().loop().run("Open a drawer.").error_code == ErrorCode.BAD_FILE
+        assert path.read_bytes() == content
