@@ -1,0 +1,44 @@
+"""The planner's suites with perfect sight and skills: what remains to fail is the planner."""
+
+import pytest
+
+from lmm3dp.paths import SCENARIOS
+from lmm3dp_planner.library import load_library
+from lmm3dp_sim.catalogue import kitchens, object_kinds, object_names
+from lmm3dp_sim.judge import unmet
+from lmm3dp_sim.scenario import load_scenarios
+from lmm3dp_sim.tasks import demonstrated_tasks
+from symbolic_kitchen import SymbolicKitchen
+
+SUITES = ("planning", "long-horizon", "recovery")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("LMM3DP_HOME", str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for suite in SUITES for path in sorted((SCENARIOS / suite).glob("*.yaml"))],
+    ids=lambda path: path.stem,
+)
+def test_the_offline_planner_passes(path):
+    for scenario in load_scenarios(path):
+        changes = {each.after_skill: each.objects | each.fixtures for each in scenario.disturbances}
+        kitchen = SymbolicKitchen(disturbances=changes, **scenario.objects, **scenario.fixtures)
+        result, expect = kitchen.loop().run(scenario.instruction), scenario.expect
+        assert unmet(expect, kitchen.scene) == []
+        assert result.outcome == (expect.outcome or "done")
+        assert expect.max_skills is None or len(result.steps) <= expect.max_skills
+
+
+@pytest.mark.parametrize("name", kitchens())
+def test_the_library_has_the_very_sentences_that_the_policy_is_shown(name):
+    assert {task.instruction for task in demonstrated_tasks(name)} <= set(load_library().steps)
+
+
+def test_the_library_and_the_simulator_agree_on_what_fits_a_bowl():
+    kitchen = load_library().kitchen
+    for name in set(object_names()) - {"red_bowl"}:
+        assert kitchen.fits([name], "red_bowl") == object_kinds()[name].fits_in_bowl
