@@ -1,6 +1,6 @@
 # The recipe of the shipped checkpoint. lmm3dp_learning/recipe.py lists the other keys.
-steps: 6000
-batch_size: 16
+steps: 9000
+batch_size: 12
 learning_rate: 0.002
 weight_decay: 0.05
 

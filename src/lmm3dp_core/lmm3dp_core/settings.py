@@ -46,6 +46,15 @@ class RobotProfile(StrictModel):
     gripper_namespace: str
     wrench_topic: str
 
+    @model_validator(mode="after")
+    def _home_within_limits(self) -> "RobotProfile":
+        for joint, low, home, high in zip(
+            self.joints, self.lower, self.home, self.upper, strict=True
+        ):
+            if not low <= home <= high:
+                raise ValueError(f"home is outside the limits of {joint}; both are in radians")
+        return self
+
     def is_home(self, joints: Array) -> bool:
         return bool(np.abs(joints - self.home).max() < _AT_HOME)
 

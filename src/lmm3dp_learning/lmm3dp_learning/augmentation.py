@@ -8,6 +8,7 @@ from torch import Tensor
 from lmm3dp_core.observation import OPEN_GRIP_WIDTH
 from lmm3dp_learning.dataset import Batch
 from lmm3dp_learning.recipe import Augmentation
+from lmm3dp_perception.pointnext import take
 
 _SMALL_TURN = math.radians(8)
 _LIFT = 0.004
@@ -16,6 +17,7 @@ _APPROACH_SHIFT, _APPROACH_TURN = 0.012, math.radians(10)
 _CONTACT_SHIFT, _CONTACT_TURN = 0.003, math.radians(2)
 _START_SHIFT = 0.04
 _WIDTH_NOISE = 0.002
+_DECOY_RADIUS, _DECOY_DISTANCE = 0.04, 0.15
 
 
 def augment(batch: Batch, config: Augmentation) -> Batch:
@@ -23,7 +25,20 @@ def augment(batch: Batch, config: Augmentation) -> Batch:
         batch = _jitter_hand(batch)
     if config.turn:
         batch = _turn(batch)
-    return _vary_looks(batch, config)
+    return _vary_looks(_paint_decoys(batch, config.decoys), config)
+
+
+def _paint_decoys(batch: Batch, count: int) -> Batch:
+    """Paints other things in the target's colour, so that a toy of that colour will not do."""
+    points, colors = batch.geometry.points, batch.geometry.colors
+    to_anchor = (points - batch.labels.anchor[:, None]).norm(dim=-1)
+    paint = take(colors[:, :, 0], to_anchor.argmin(-1))
+    # The field's points are in random order.
+    first = torch.randint(points.shape[1] - count, ())
+    near_decoy = (torch.cdist(points, points[:, first : first + count]) < _DECOY_RADIUS).any(-1)
+    painted = near_decoy & (to_anchor > _DECOY_DISTANCE)
+    colors = torch.where(painted[..., None, None], paint[:, None, None], colors)
+    return batch._replace(geometry=batch.geometry._replace(colors=colors))
 
 
 def _turn(batch: Batch) -> Batch:
@@ -72,13 +87,14 @@ def _jitter_hand(batch: Batch) -> Batch:
 
 
 def _vary_looks(batch: Batch, config: Augmentation) -> Batch:
-    colors, patches = batch.geometry.colors.float(), batch.patches.float()
+    colors, patches = batch.geometry.colors.float(), batch.patches
     size = (len(colors), 1, 1)
     brightness = 1 + config.color_jitter * (2 * torch.rand(*size, 1, device=colors.device) - 1)
     tint = 1 + config.color_jitter / 5 * torch.randn(*size, 3, device=colors.device)
     kept = torch.rand(*size, 1, device=colors.device) >= config.color_dropout
     colors = (colors * (brightness * tint * kept)).clamp_(0, 1)
-    patches = torch.nn.functional.dropout1d(patches.mT, config.patch_dropout).mT
+    channels = torch.nn.functional.dropout(torch.ones_like(patches[:, :1]), config.patch_dropout)
+    patches = patches * channels
     return batch._replace(patches=patches, geometry=batch.geometry._replace(colors=colors))
 
 

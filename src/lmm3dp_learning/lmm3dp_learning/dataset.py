@@ -16,7 +16,7 @@ from lmm3dp_perception.inputs import Geometry
 from lmm3dp_policy.language import TextEncoder
 
 # A skill's last keyframe only backs away, and is quickly learned.
-_LAST_KEYFRAME_WEIGHT = 0.3
+_LAST_KEYFRAME_WEIGHT = 0.15
 _OWN_WORDING = 0.4
 # Hands that agree less than this across a task's demonstrations follow an object's yaw.
 _STEADY_YAW = 0.9

@@ -39,7 +39,7 @@ def losses(
                 for level in prediction.levels
             ]
         ).mean(),
-        "rotation": _cross_entropy(prediction.rotation, rotation).sum(-1).mean() / 2,
+        "rotation": _cross_entropy(prediction.rotation, rotation).sum(-1).mean(),
         "flags": 3 * functional.binary_cross_entropy_with_logits(prediction.flags, labels.flags),
     }
     if use_votes:
@@ -53,7 +53,7 @@ def losses(
             "consensus": 30 * (votes.mean() - labels.position).norm(dim=-1).mean(),
             "voters": 0.3 * _cross_entropy(votes.log_weights, voters).mean(),
             "spreads": 0.1 * (voters * spreads).sum(-1).mean(),
-            "point_rotations": (voters * rotations).sum(-1).mean() / 4,
+            "point_rotations": (voters * rotations).sum(-1).mean() / 8,
         }
     return terms
 

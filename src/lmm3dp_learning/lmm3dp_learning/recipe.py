@@ -10,6 +10,7 @@ from lmm3dp_policy.config import PolicyConfig
 class Augmentation(StrictModel):
     turn: bool = True
     hand_jitter: bool = True
+    decoys: NonNegativeInt = 3
     color_jitter: float = Field(0.2, ge=0, le=1)
     color_dropout: float = Field(0, ge=0, le=1)
     patch_dropout: float = Field(0.2, ge=0, lt=1)

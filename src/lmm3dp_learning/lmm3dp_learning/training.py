@@ -23,7 +23,8 @@ from lmm3dp_learning.recipe import Recipe
 from lmm3dp_perception.encoders import default_device, fast_dtype
 
 _SAVE_EVERY, _LOG_EVERY = 200, 20
-_WARM_UP = 0.03
+_WARM_UP = 0.01
+_MIN_HIDDEN_WIDTH = 40
 
 
 def make_accelerator() -> Accelerator:
@@ -40,12 +41,7 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         self.network = JointNetwork(recipe).to(accelerator.device)
         self.network.policy.text_mean.copy_(dataset.text_mean())
-        self.optimizer = torch.optim.AdamW(
-            self.network.parameters(),
-            betas=(0.9, 0.98),
-            weight_decay=recipe.weight_decay,
-            fused=True,
-        )
+        self.optimizers = _optimizers(self.network, recipe.weight_decay)
         self._parallel = accelerator.prepare(self.network)
 
     def step(self, number: int) -> dict[str, float]:
@@ -54,22 +50,22 @@ class Trainer:
         rng = np.random.default_rng((recipe.seed, number, accelerator.process_index))
         torch.manual_seed(rng.integers(2**63))
         progress = (number + 0.5) / recipe.steps
-        self.optimizer.param_groups[0]["lr"] = recipe.learning_rate * min(
-            progress / _WARM_UP, 1 - progress
-        )
+        rate = recipe.learning_rate * min(progress / _WARM_UP, 1 - progress)
 
         size = max(1, recipe.batch_size // accelerator.num_processes)
         batch = augment(self._dataset.draw(size, rng).to(accelerator.device), recipe.augmentation)
         terms = losses(
             self._parallel(batch), batch.geometry.points, batch.labels, recipe.policy.use_votes
         )
-        self.optimizer.zero_grad()
+        self.network.zero_grad()
         accelerator.backward(sum(terms.values()))
         if not accelerator.clip_grad_norm_(self.network.parameters(), 5.0).isfinite():
             raise Lmm3dpError(
                 ErrorCode.INTERNAL, f"Training diverged at step {number}; lower `learning_rate`."
             )
-        self.optimizer.step()
+        for optimizer in self.optimizers:
+            optimizer.param_groups[0]["lr"] = rate
+            optimizer.step()
         return {name: term.item() for name, term in terms.items()}
 
 
@@ -84,7 +80,8 @@ def train_policy(
     if state_file.exists():
         state = torch.load(state_file, accelerator.device, weights_only=True)
         trainer.network.load_state_dict(state["network"])
-        trainer.optimizer.load_state_dict(state["optimizer"])
+        for optimizer, saved in zip(trainer.optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
         first = state["step"]
     if not accelerator.is_main_process:
         for number in range(first, recipe.steps):
@@ -92,7 +89,7 @@ def train_policy(
         return
 
     title = f"Training from step {first}" if first else "Training"
-    with SummaryWriter(str(folder), purge_step=first) as curves:
+    with SummaryWriter(str(folder), purge_step=first, flush_secs=20) as curves:
         for number in track(range(first, recipe.steps), title, console=Console(stderr=True)):
             terms = trainer.step(number)
             if number % _LOG_EVERY == 0:
@@ -104,10 +101,25 @@ def train_policy(
     state_file.unlink(missing_ok=True)
 
 
+def _optimizers(network: JointNetwork, weight_decay: float) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden layers, which it trains in far fewer steps, and AdamW for the rest."""
+    hidden: list[torch.Tensor] = []
+    rest: list[torch.Tensor] = []
+    for parameter in network.parameters():
+        is_hidden = parameter.ndim == 2 and min(parameter.shape) >= _MIN_HIDDEN_WIDTH
+        (hidden if is_hidden else rest).append(parameter)
+    return [
+        torch.optim.Muon(
+            hidden, weight_decay=weight_decay, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True),
+    ]
+
+
 def _save_state(trainer: Trainer, step: int, path: Path) -> None:
     state = {
         "network": trainer.network.state_dict(),
-        "optimizer": trainer.optimizer.state_dict(),
+        "optimizers": [optimizer.state_dict() for optimizer in trainer.optimizers],
         "step": step,
     }
     buffer = io.BytesIO()

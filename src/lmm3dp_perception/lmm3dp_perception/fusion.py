@@ -27,7 +27,7 @@ class FieldNetwork(nn.Module):
 
     def _back_project(self, patches: Tensor, geometry: Geometry) -> Tensor:
         # Narrowing the patches before spreading them over the points gives the same, sooner.
-        narrow = self.semantic(patches.float() / 2).float().flatten(0, 1)
+        narrow = self.semantic(patches.float()).float().flatten(0, 1) / 2
         first = torch.arange(len(patches), device=patches.device) * patches.shape[1]
         rows = (geometry.patch_index + first[:, None, None]).flatten(0, 1)
         weights = geometry.patch_weight.flatten(0, 1).float()

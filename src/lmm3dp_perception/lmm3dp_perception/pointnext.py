@@ -8,6 +8,7 @@ from lmm3dp_perception.inputs import Geometry
 
 # The usual distance to a neighbour at each level, which makes offsets about 1.
 _FINE, _NEAR, _MIDDLE, _FAR = 0.01, 0.025, 0.06, 0.15
+_CACHED_ROWS = 256
 
 
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -52,12 +53,18 @@ class Aggregation(nn.Module):
 
 def _max_over_rows(values: Tensor, rows: Tensor) -> Tensor:
     with torch.no_grad():
-        groups = values.index_select(0, rows.flatten()).view(*rows.shape, -1)
-        _, slot = nn.functional.max_pool2d(
-            groups[:, None].permute(0, 3, 1, 2), (1, rows.shape[1]), return_indices=True
-        )
+        # In pieces that fit a CPU's cache.
+        pieces = rows.split(_CACHED_ROWS if values.is_cpu else len(rows))
+        slots = [_group_max(nn.functional.embedding(piece, values))[1] for piece in pieces]
     # Only the winners take part in the backward pass, which is most of the saving.
-    return values.gather(0, rows.gather(1, slot.flatten(1)))
+    return values.gather(0, rows.gather(1, torch.cat(slots)))
+
+
+def _group_max(groups: Tensor) -> tuple[Tensor, Tensor]:
+    """`groups.max(1)` of (n, k, channels), by the pooling kernel, which is far faster."""
+    image = groups[:, None].permute(0, 3, 1, 2)
+    values, slots = nn.functional.max_pool2d(image, image.shape[2:], return_indices=True)
+    return values.flatten(1), slots.flatten(1)
 
 
 class InvResMlp(nn.Module):
@@ -91,8 +98,12 @@ class PointNext(nn.Module):
         top_points = points[:, : geometry.top_neighbours.shape[1]]
 
         group = torch.cat([geometry.offsets.float() / _FINE, 4 * geometry.colors.float() - 2], -1)
-        pooled = nn.functional.max_pool2d(self.stem(group).permute(0, 3, 1, 2), (1, group.shape[2]))
-        summary = [pooled[..., 0].transpose(1, 2).relu(), group.mean(2), points[..., 2:] / _MIDDLE]
+        pooled, _ = _group_max(self.stem(group).flatten(0, 1))
+        summary = [
+            pooled.view(*points.shape[:2], -1).relu(),
+            group.mean(2),
+            points[..., 2:] / _MIDDLE,
+        ]
         near = self.near(points, self.lift(torch.cat(summary, -1)), geometry.neighbours)
 
         middle = self.to_middle(points, near, geometry.neighbours[:, : middle_points.shape[1]])

@@ -42,13 +42,15 @@ class OffsetCode(nn.Module):
     def __init__(self, width: int, wavelengths: tuple[float, ...]) -> None:
         super().__init__()
         self.wavelengths = wavelengths
-        self.linear = nn.Linear(4 + 6 * len(wavelengths), width)
+        self.linear = nn.Linear(6 + 6 * len(wavelengths), width)
 
     def forward(self, offsets: Tensor) -> Tensor:
         phases = (offsets[..., None] * 2 * math.pi / offsets.new_tensor(self.wavelengths)).flatten(
             -2
         )
-        plain = (
-            torch.cat([offsets, offsets.norm(dim=-1, keepdim=True)], -1) * 6 / max(self.wavelengths)
-        )
+        # With these, an average over an object's points shows its long axis.
+        x, y, _ = offsets.split(1, -1)
+        length = offsets.norm(dim=-1, keepdim=True)
+        moments = torch.cat([x * x - y * y, 2 * x * y], -1) / (length + 0.01)
+        plain = torch.cat([offsets, length, moments], -1) * 8 / max(self.wavelengths)
         return self.linear(torch.cat([plain, phases.sin(), phases.cos()], -1))  # type: ignore[no-any-return]

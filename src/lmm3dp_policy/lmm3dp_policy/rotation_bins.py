@@ -35,6 +35,18 @@ def bin_logits(coefficients: Tensor) -> Tensor:
     return 4 * coefficients.unflatten(-1, (3, -1)) @ basis
 
 
+def bearing_logits(offsets: Tensor, strengths: Tensor) -> Tensor:
+    """Logits (..., 3, BINS) for the spin, relative to where a point lies from the keyframe.
+
+    `strengths` (..., 2) say how much the fingers should close along, and diagonally to, the
+    point's `offsets` (..., 3). That turns with the object, so one example teaches every yaw.
+    """
+    bearing = torch.atan2(offsets[..., 1:2], offsets[..., :1])
+    phase = 2 * (_CENTRES.to(offsets.device) + bearing)
+    spin = strengths[..., :1] * phase.cos() + strengths[..., 1:] * (2 * phase).cos()
+    return torch.nn.functional.pad(spin[..., None, :], (0, 0, 2, 0))
+
+
 def soft_labels(angles: Tensor) -> Tensor:
     """Probabilities (..., 3, BINS) around the angles (..., 3), with both twins equally right."""
     folds = angles.new_tensor([1, 1, 2])[:, None]

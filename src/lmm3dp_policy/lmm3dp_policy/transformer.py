@@ -10,10 +10,10 @@ from lmm3dp_policy.config import PolicyConfig
 from lmm3dp_policy.layers import Attention, OffsetCode
 from lmm3dp_policy.proprioception import FEATURES, Proprioception
 from lmm3dp_policy.refinement import Level, QueryRefinement, Votes
-from lmm3dp_policy.rotation_bins import HARMONICS, bin_logits
+from lmm3dp_policy.rotation_bins import HARMONICS, bearing_logits, bin_logits
 
 _HAND_REACH, _PEAK_RADIUS = 0.05, 0.04
-_VOTE_SCALE = 0.1
+_VOTE_SCALE, _LEVER = 0.1, 0.025
 _ROTATION = 6 * HARMONICS
 
 
@@ -57,7 +57,8 @@ class KeyframeTransformer(nn.Module):
         self.widen = nn.Linear(field_width, width)
         self.from_zoom, self.from_hand = OffsetCode(width, (0.4, 0.12)), OffsetCode(width, (0.8,))
         self.blocks = nn.ModuleList(Attention(width, config.heads) for _ in range(config.layers))
-        self.point_head = nn.Sequential(nn.LayerNorm(width), mlp(width, width, 6 + _ROTATION))
+        self.point_head = nn.Sequential(nn.LayerNorm(width), mlp(width, width, 8 + _ROTATION))
+        self.point_head[-1][-1].weight.data /= 10
         self.refine = QueryRefinement(config)
         self.flag_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3))
 
@@ -97,11 +98,10 @@ class KeyframeTransformer(nn.Module):
         for block in self.blocks:
             tokens = block(tokens, mask=mask)
         token, local = tokens[:, :1], tokens[:, context.shape[1] :]
-        votes, rotations = self._vote(local, near, arm)
+        votes, rotations, rotation = self._vote(local, near, arm)
 
         # Fine: ever smaller balls of query points settle the position.
         levels = self.refine(token, local, centre, votes, guide.target if guide else None)
-        rotation = (votes.log_weights.exp()[..., None, None] * rotations).sum(1)
         flags = self.flag_head(token[:, 0]).float()
         return Prediction(relevance, zoom, votes, rotations, levels, rotation, flags)
 
@@ -119,15 +119,24 @@ class KeyframeTransformer(nn.Module):
         tokens = torch.cat([self.token + sentence + body, body, words], 1)
         return self.read_context(tokens, mask=mask), mask
 
-    def _vote(self, local: Tensor, near: Tensor, arm: Proprioception) -> tuple[Votes, Tensor]:
+    def _vote(
+        self, local: Tensor, near: Tensor, arm: Proprioception
+    ) -> tuple[Votes, Tensor, Tensor]:
+        """The points' votes on the position, on the rotation, and the rotation they agree on."""
         with torch.autocast(near.device.type, enabled=False):
             outputs = self.point_head(local.float())
-            offset, follow, weight, spread, rotation = outputs.split([3, 1, 1, 1, _ROTATION], -1)
+            offset, follow, weight, spread, bearing, rotation = outputs.split(
+                [3, 1, 1, 1, 2, _ROTATION], -1
+            )
             # A lift goes from wherever the hand is, so a point may vote from there instead.
             origin = torch.lerp(near, arm.position[:, None], (4 * follow - 2).sigmoid())
             spreads = 0.002 + 0.02 * spread[..., 0].exp()
             votes = Votes(origin + _VOTE_SCALE * offset, weight[..., 0].log_softmax(-1), spreads)
-            return votes, bin_logits(rotation)
+            rotations, around = bin_logits(rotation), near - votes.mean().detach()[:, None]
+            # A point far out along an object says more about its axis than one at the middle.
+            leverage = (around[..., :2].norm(dim=-1, keepdim=True) / _LEVER).clamp(max=2)
+            evidence = rotations + bearing_logits(around, 10 * leverage * bearing)
+            return votes, rotations, (votes.log_weights.exp()[..., None, None] * evidence).sum(1)
 
 
 def _peak(points: Tensor, relevance: Tensor) -> Tensor:

@@ -46,6 +46,12 @@ class Kitchen(StrictModel):
         bowls = [name for name, kind in object_kinds().items() if kind.bowl]
         return [COUNTER, GRIPPER, *self.spots, *bowls]
 
+    def fits(self, name: str, place: str) -> bool:
+        kind = object_kinds()[name]
+        if place in object_kinds():
+            return kind.fits_in_bowl and place != name
+        return not (kind.bowl and self.is_drawer(place))
+
     def is_drawer(self, place: str) -> bool:
         return "open" in self.fixtures.get(place, {})
 

@@ -22,14 +22,22 @@ def true_scene(state: TrueState) -> Scene:
     )
 
 
-def unmet(expect: Expectation, scene: Scene) -> list[str]:
-    """One sentence for each thing that is not as expected; empty if the scene passes."""
-    return [
+def unmet(expect: Expectation, scene: Scene, skills: int = 0, outcome: str = "") -> list[str]:
+    """One sentence for each thing that is not as expected; empty if the trial passes.
+
+    `skills` were attempted, and the planner, if there was one, reported `outcome`.
+    """
+    problems = [
         f"{name} is {found.get(name, 'absent')}, expected {' or '.join(choices(wanted))}"
         for expected, found in ((expect.objects, scene.objects), (expect.fixtures, scene.fixtures))
         for name, wanted in expected.items()
         if found.get(name) not in choices(wanted)
     ]
+    if expect.max_skills is not None and skills > expect.max_skills:
+        problems.append(f"{skills} skills, expected {expect.max_skills} at most")
+    if expect.outcome and outcome != expect.outcome:
+        problems.append(f"the outcome is {outcome or 'none'}, expected {expect.outcome}")
+    return problems
 
 
 def place_of(state: TrueState, name: str) -> str:

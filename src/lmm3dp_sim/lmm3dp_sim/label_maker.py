@@ -30,10 +30,10 @@ def random_scenario(kitchen: str, rng: np.random.Generator) -> Scenario:
         bowls = [bowl for bowl, place in objects.items() if kinds[bowl].bowl and place != GRIPPER]
         places = [
             *(place for place, spots in layout.spots.items() if taken.count(place) < len(spots)),
-            *(bowl for bowl in bowls if kinds[name].fits_in_bowl and taken.count(bowl) < 2),
+            *(bowl for bowl in bowls if taken.count(bowl) < 2),
             *([GRIPPER] if GRIPPER not in taken else []),
         ]
-        places = [place for place in places if not (kinds[name].bowl and layout.is_drawer(place))]
+        places = [place for place in places if layout.fits(name, place)]
         objects[name] = (
             str(rng.choice(places)) if places and rng.random() > _ON_COUNTER else COUNTER
         )

@@ -90,7 +90,7 @@ def _in_container(state: TrueState, name: str, place: str, rng: np.random.Genera
         return Pose(state.object_pose(place).position + [0, 0, height], _any_yaw(rng))
     spots = state.spots(place)
     pose = spots[earlier % len(spots)].translated([0, 0, 0.05 * (earlier // len(spots))])
-    if kind.bowl and not state.kitchen.is_drawer(place):
+    if kind.bowl:
         # It stands as the arm would leave it, with the side to pinch at the spot.
         pose = pose.translated([kind.grasp[1], 0, 0])
     pose = pose.translated(np.append(rng.uniform(-_SPOT_SHIFT, _SPOT_SHIFT, 2), 0))

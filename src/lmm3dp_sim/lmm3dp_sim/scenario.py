@@ -56,15 +56,17 @@ class Scenario(Arrangement):
             _check_names(part, kitchen)
         if self.skill and self.plan_only:
             raise ValueError("skill and plan_only exclude each other; remove one")
+        if self.skill and self.expect.outcome:
+            raise ValueError("a single skill has no planner, and so no outcome to expect")
         if any(low > high for low, high in self.pose_noise.values()):
             raise ValueError("pose_noise takes [low, high], the lower bound first")
         objects = dict(self.objects)
-        _check_supports(objects)
+        _check_supports(objects, kitchen)
         for disturbance in sorted(self.disturbances, key=lambda change: change.after_skill):
             if GRIPPER in disturbance.objects.values():
                 raise ValueError("a disturbance cannot put an object in the gripper")
             objects |= disturbance.objects
-            _check_supports(objects)
+            _check_supports(objects, kitchen)
         return self
 
 
@@ -99,13 +101,11 @@ def _check_names(part: Arrangement | Expectation, kitchen: Kitchen) -> None:
         _require(f"state of {name}", state, [*kitchen.fixtures[name], AJAR])
 
 
-def _check_supports(objects: dict[str, str]) -> None:
+def _check_supports(objects: dict[str, str], kitchen: Kitchen) -> None:
     if list(objects.values()).count(GRIPPER) > 1:
         raise ValueError("the gripper holds one object at most")
     for name, place in objects.items():
-        if place not in object_kinds():
-            continue
-        if not object_kinds()[name].fits_in_bowl:
-            raise ValueError(f"{name} does not fit in a bowl")
-        if objects.get(place, name) in (name, GRIPPER):
+        if not kitchen.fits(name, place):
+            raise ValueError(f"{name} does not fit in {place}")
+        if place in object_kinds() and objects.get(place, name) in (name, GRIPPER):
             raise ValueError(f"{name} is in {place}, so give {place} somewhere to stand")

@@ -88,12 +88,17 @@ def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> 
 
 def _containers_for(name: str, kitchen: str) -> list[str]:
     """The places besides the counter that an object fits in."""
-    kind, layout = object_kinds()[name], kitchens()[kitchen]
-    bowls = [other for other, its in object_kinds().items() if its.bowl and other != name]
-    places = [place for place in layout.spots if not (kind.bowl and layout.is_drawer(place))]
-    return (
-        places[:1] + bowls[:1] * kind.fits_in_bowl + places[:0:-1] + bowls[1:] * kind.fits_in_bowl
+    layout = kitchens()[kitchen]
+    sink, *others = layout.spots
+    first_bowl, *other_bowls = (
+        bowl for bowl, kind in object_kinds().items() if kind.bowl and bowl != name
     )
+    # In this order, ten demonstrations reach a sink, a bowl and a drawer.
+    return [
+        place
+        for place in (sink, first_bowl, *others[::-1], *other_bowls)
+        if layout.fits(name, place)
+    ]
 
 
 def _shown_in(task: Task) -> list[str]:

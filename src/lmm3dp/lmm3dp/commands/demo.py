@@ -63,7 +63,7 @@ def _perform(plan: DemoPlan, arguments: dict[str, str], video: Path) -> int:
     if plan.expect is None:
         print("Not judged: no scenario has this instruction.")
         return 0
-    if problems := unmet(plan.expect, scene):
+    if problems := unmet(plan.expect, scene, len(result.steps), result.outcome):
         print(f"The judge disagrees: {'; '.join(problems)}.", file=sys.stderr)
         return 1
     print("The judge agrees.")

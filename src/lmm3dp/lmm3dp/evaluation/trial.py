@@ -107,18 +107,12 @@ def _instruct(trial: Trial, world: World, rig: Rig) -> TaskResult | None:
 def _problems(
     scenario: Scenario, scene: Scene, steps: tuple[str, ...], task: TaskResult | None
 ) -> list[str]:
-    expect = scenario.expect
     if scenario.plan_only:
         try:
             scene = load_library().apply(scene, steps)
         except Lmm3dpError as error:
             return [error.message]
-    problems = unmet(expect, scene)
-    if expect.max_skills is not None and len(steps) > expect.max_skills:
-        problems.append(f"{len(steps)} skills, expected {expect.max_skills} at most")
-    if expect.outcome and task and task.outcome.value != expect.outcome:
-        problems.append(f"the outcome is {task.outcome.value}, expected {expect.outcome}")
-    return problems
+    return unmet(scenario.expect, scene, len(steps), task.outcome.value if task else "")
 
 
 def _save_picture(world: World, path: Path) -> None:

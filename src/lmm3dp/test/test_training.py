@@ -1,0 +1,113 @@
+"""From the scripted demonstrator to a checkpoint that the policy loads."""
+
+import numpy as np
+import pytest
+import torch
+from accelerate import Accelerator
+
+from lmm3dp.paths import SETTINGS
+from lmm3dp.scripted import show_task
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.settings import load_settings
+from lmm3dp_learning import training
+from lmm3dp_learning.augmentation import augment
+from lmm3dp_learning.dataset import KeyframeDataset
+from lmm3dp_learning.demonstration import save_demonstration
+from lmm3dp_learning.feature_cache import cache_features
+from lmm3dp_learning.recipe import Augmentation, Recipe
+from lmm3dp_perception.config import FieldConfig
+from lmm3dp_perception.pipeline import FieldBuilder
+from lmm3dp_perception.weights import POLICY_FILE, Weights
+from lmm3dp_policy.config import PolicyConfig
+from lmm3dp_policy.policy import Policy
+from lmm3dp_sim.tasks import Task, demonstrated_tasks, demonstration_scenario
+
+CELL = load_settings(SETTINGS)
+SMALL = Recipe(
+    steps=250,
+    batch_size=4,
+    learning_rate=0.004,
+    field=FieldConfig(points=512, width=32, grids={"front": (9, 12), "wrist": (6, 8)}),
+    policy=PolicyConfig(width=48, layers=1, zoom_points=48),
+)
+
+
+@pytest.fixture(scope="module")
+def demonstration():
+    return show_task(CELL, Task("first", "grasp", "duck"), 0)
+
+
+@pytest.fixture(scope="module")
+def cached(demonstration, tmp_path_factory):
+    root = tmp_path_factory.mktemp("training")
+    save_demonstration(demonstration, root / "take")
+    return cache_features([root / "take"], SMALL, CELL.workspace, root / "cache")
+
+
+@pytest.mark.parametrize("task", demonstrated_tasks("first"), ids=lambda task: task.instruction)
+def test_the_demonstrator_satisfies_the_judge_by_contact_alone(task):
+    steps = show_task(CELL, task, index=1).steps
+    assert [step.keyframe.avoid_collisions for step in steps[:3]] == [True, False, False]
+
+
+def test_twenty_tasks_are_shown_and_the_composition_pairs_never():
+    tasks, shown = demonstrated_tasks("first"), set()
+    for task in tasks:
+        for index in range(10):
+            scenario = demonstration_scenario(task, index, np.random.default_rng(index))
+            shown |= scenario.expect.objects.items()
+    assert len(tasks) == 20
+    assert {name for name, place in shown if place == "sink"} == {"pineapple", "starfruit"}
+    assert {name for name, place in shown if "drawer" in place} == {"pineapple", "duck"}
+
+
+def test_training_fits_the_keyframes_it_was_shown(demonstration, cached, tmp_path):
+    training.train_policy(cached, SMALL, tmp_path, Accelerator())
+    fields, policy = FieldBuilder(tmp_path, CELL.workspace), Policy(tmp_path)
+    for number, step in enumerate(demonstration.steps):
+        decision = policy.decide("Grasp the duck.", fields.build(step.observation), number)
+        assert decision.keyframe.pose.distance_to(step.keyframe.pose) < 0.025
+        assert decision.keyframe.gripper_open == step.keyframe.gripper_open
+        assert decision.is_last == (number == 2)
+
+
+def test_a_killed_run_keeps_the_old_checkpoint_and_resumes_to_the_same_weights(
+    cached, tmp_path, monkeypatch
+):
+    recipe, step, ran = SMALL.model_copy(update={"steps": 6}), training.Trainer.step, []
+
+    def dies_once(trainer, number):
+        ran.append(number)
+        if ran == [0, 1, 2, 3, 4]:
+            raise KeyboardInterrupt
+        return step(trainer, number)
+
+    training.train_policy(cached, recipe, tmp_path, Accelerator())
+    whole = Weights(tmp_path / POLICY_FILE).digest
+    (tmp_path / POLICY_FILE).write_bytes(b"the old one")
+    monkeypatch.setattr(training, "_SAVE_EVERY", 3)
+    monkeypatch.setattr(training.Trainer, "step", dies_once)
+    with pytest.raises(KeyboardInterrupt):
+        training.train_policy(cached, recipe, tmp_path, Accelerator())
+    assert (tmp_path / POLICY_FILE).read_bytes() == b"the old one"
+    training.train_policy(cached, recipe, tmp_path, Accelerator())
+    assert (ran[5:], Weights(tmp_path / POLICY_FILE).digest) == ([3, 4, 5], whole)
+
+
+def test_a_diverged_run_writes_no_checkpoint(cached, tmp_path):
+    with pytest.raises(Lmm3dpError, match="diverged"):
+        training.train_policy(
+            cached, SMALL.model_copy(update={"learning_rate": 1e12}), tmp_path, Accelerator()
+        )
+    assert not (tmp_path / POLICY_FILE).exists()
+
+
+def test_turning_a_scene_keeps_it_where_it_was_in_the_keyframes_frame(cached):
+    def in_keyframe(batch):
+        return (batch.geometry.points - batch.labels.position[:, None]) @ batch.labels.rotation
+
+    torch.manual_seed(0)
+    batch = KeyframeDataset(cached, SMALL).draw(4, np.random.default_rng(0))
+    turned = augment(batch._replace(turns_freely=torch.ones(4, dtype=bool)), Augmentation())
+    assert (turned.geometry.points - batch.geometry.points).abs().max() > 0.3
+    assert torch.allclose(in_keyframe(turned), in_keyframe(batch), atol=1e-5)

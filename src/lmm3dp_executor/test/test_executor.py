@@ -1,0 +1,111 @@
+"""The executor and the built-in planner, on the simulated arm."""
+
+from threading import Event
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from lmm3dp.paths import SETTINGS
+from lmm3dp.wiring import direct_executor
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import HAND_DOWN, Pose
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.observation import RobotState
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import load_settings
+from lmm3dp_executor.builtin_planner import BuiltinPlanner
+from lmm3dp_executor.obstacles import Obstacles, split_cloud
+from lmm3dp_sim.direct import DirectArm
+from lmm3dp_sim.scenario import Scenario
+from lmm3dp_sim.world import World
+
+CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+HOME = RobotState(np.array(CELL.robot.home), 0.08)
+NOTHING = np.empty((0, 3))
+
+
+def hand_at(*position):
+    return Pose(np.array(position), Rotation.from_euler("z", np.pi / 2) * HAND_DOWN)
+
+
+def block(low, high):
+    axes = (np.arange(start, end + 1e-6, 0.01) for start, end in zip(low, high, strict=True))
+    return np.stack(np.meshgrid(*axes), -1).reshape(-1, 3)
+
+
+TABLE = block((0.2, -0.3, 0), (0.8, 0.3, 0))
+
+
+@pytest.fixture
+def world():
+    return World(CELL, Scenario(), 0)
+
+
+def test_a_planned_move_goes_around_a_wall_within_the_limits():
+    planner, wall = BuiltinPlanner(CELL), block((0.35, 0, 0), (0.65, 0, 0.2))
+    left = planner.plan_free(HOME, hand_at(0.5, 0.2, 0.1), Obstacles(TABLE, NOTHING)).positions[-1]
+    goal, obstacles = hand_at(0.5, -0.2, 0.1), Obstacles(np.r_[TABLE, wall], NOTHING)
+    path = planner.plan_free(RobotState(left, 0.08), goal, obstacles)
+
+    arm = np.concatenate([ROBOT.surface_points(RobotState(q, 0.08)) for q in path.positions])
+    assert KDTree(wall).query(arm, distance_upper_bound=0.1)[0].min() > 0.008
+    assert ROBOT.tcp_pose(path.positions[-1]).distance_to(goal) < 0.001
+    limit = CELL.motion.speed_scale * np.array(CELL.robot.max_velocity)
+    assert (np.abs(path.velocities) <= 1.02 * limit).all()
+    assert not path.velocities[[0, -1]].any()
+
+
+def test_a_straight_move_is_straight_and_slow():
+    start = ROBOT.tcp_pose(HOME.joints)
+    path = BuiltinPlanner(CELL).plan_straight(HOME, start.translated([0, 0, -0.2]))
+    points = np.array([ROBOT.tcp_pose(q).position for q in path.positions])
+    assert np.abs(points[:, :2] - start.position[:2]).max() < 0.001
+    speeds = -np.diff(points[:, 2]) / np.diff(path.times)
+    assert speeds.max() == pytest.approx(CELL.motion.contact_speed, rel=0.1)
+
+
+def test_what_the_hand_holds_moves_with_it_and_must_clear_things_too():
+    hand = ROBOT.tcp_pose(HOME.joints)
+    load = block(hand.position - [0.02, 0.02, 0.07], hand.position + 0.02)
+    obstacles = split_cloud(np.r_[TABLE, load], hand, holding=True)
+    assert (len(obstacles.fixed), len(obstacles.held)) == (len(TABLE), len(load))
+    planner, low = BuiltinPlanner(CELL), hand_at(0.5, 0, 0.07)
+    planner.plan_free(HOME, low, Obstacles(TABLE, NOTHING))
+    with pytest.raises(Lmm3dpError, match="NO_MOTION_PLAN"):
+        planner.plan_free(HOME, low, obstacles)
+
+
+def test_a_contact_move_stops_on_the_counter_without_a_reflex(world):
+    executor = direct_executor(CELL, world)
+    executor.move_to_keyframe(Keyframe(hand_at(0.5, 0, -0.06), True, False), NOTHING, Event())
+    assert not world.arm.reflex
+    assert ROBOT.tcp_pose(world.arm.positions).position[2] == pytest.approx(0.009, abs=0.004)
+
+
+def test_pressing_on_regardless_trips_the_reflex(world):
+    path = BuiltinPlanner(CELL).plan_straight(HOME, hand_at(0.5, 0, -0.07))
+    with pytest.raises(Lmm3dpError, match="REFLEX"):
+        DirectArm(world).follow(path, Event(), stop_force=None)
+
+
+@pytest.mark.parametrize(
+    ("position", "avoid", "cloud", "code"),
+    [
+        ((1.5, 0, 0.2), True, TABLE, ErrorCode.OUTSIDE_WORKSPACE),
+        ((np.nan, 0, 0.2), False, TABLE, ErrorCode.OUTSIDE_WORKSPACE),
+        ((0.84, -0.7, 0.3), True, TABLE, ErrorCode.UNREACHABLE),
+        ((0.84, -0.7, 0.3), False, TABLE, ErrorCode.UNREACHABLE),
+        ((0.5, 0, 0), True, TABLE, ErrorCode.NO_MOTION_PLAN),
+        ((0.5, 0, -0.089), False, TABLE, ErrorCode.NO_MOTION_PLAN),
+        ((0.5, 0, 0.2), True, NOTHING, ErrorCode.EMPTY_CLOUD),
+    ],
+)
+def test_a_bad_keyframe_is_refused_before_any_motion(world, position, avoid, cloud, code):
+    before = world.time
+    with pytest.raises(Lmm3dpError) as raised:
+        direct_executor(CELL, world).move_to_keyframe(
+            Keyframe(hand_at(*position), False, avoid), cloud, Event()
+        )
+    assert (raised.value.code, world.time) == (code, before)

@@ -1,0 +1,84 @@
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from lmm3dp.paths import SETTINGS
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import load_settings
+from lmm3dp_perception.cloud import build_cloud
+from lmm3dp_perception.dino import project
+from lmm3dp_perception.pointnext import Aggregation
+from lmm3dp_perception.sampling import sample_points
+from lmm3dp_sim.scenario import Scenario
+from lmm3dp_sim.world import World
+
+CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+
+
+@pytest.fixture(scope="module")
+def seen():
+    with closing(World(CELL, Scenario(objects={"duck": "counter"}), 0)) as world:
+        return world.observe(), world.true_state.centre_of_mass("duck")
+
+
+def with_depth(observation, change):
+    frames = {name: replace(f, depth=change(f.depth)) for name, f in observation.frames.items()}
+    return replace(observation, frames=frames)
+
+
+def test_each_view_puts_the_counter_at_its_height_and_the_arm_is_gone(seen):
+    observation, _ = seen
+    for name, frame in observation.frames.items():
+        points = build_cloud(
+            replace(observation, frames={name: frame}), CELL.workspace, ROBOT
+        ).points
+        assert abs(np.median(points[np.abs(points[:, 1] + 0.05) < 0.1, 2])) < 0.007
+        assert points[:, 2].max() < 0.2
+
+
+def test_sampling_favours_an_object_over_the_bare_counter(seen):
+    observation, duck = seen
+    cloud = build_cloud(observation, CELL.workspace, ROBOT)
+    points = sample_points(cloud, 1280, np.random.default_rng(0))
+    shares = [np.mean(np.linalg.norm(p - duck, axis=1) < 0.04) for p in (points, cloud.points)]
+    assert points.shape == (1280, 3) and shares[0] > 2 * shares[1]
+
+
+@pytest.mark.parametrize("value", [0, np.nan, np.inf, -1, 50])
+def test_useless_depth_is_a_named_error(seen, value):
+    with pytest.raises(Lmm3dpError, match="EMPTY_CLOUD"):
+        build_cloud(with_depth(seen[0], lambda d: np.full_like(d, value)), CELL.workspace, ROBOT)
+
+
+def test_unaligned_depth_is_a_named_error(seen):
+    with pytest.raises(Lmm3dpError, match=r"BAD_FRAME.*aligned"):
+        build_cloud(with_depth(seen[0], lambda d: d[::2, ::2]), CELL.workspace, ROBOT)
+
+
+def test_a_point_takes_its_own_patch_unless_it_is_hidden(seen):
+    frame = seen[0].frames["front"]
+    row, column = 40 * 5 + 19.5, 40 * 9 + 19.5
+    ray = np.linalg.inv(frame.intrinsics) @ [column, row, 1]
+    depth = frame.depth[int(row), int(column)]
+    points = frame.pose.apply([ray * depth, ray * (depth + 0.2), -ray])
+    index, weight = project(points, frame, (12, 16))
+    assert weight[0][index[0] == 5 * 16 + 9].sum() == pytest.approx(1)
+    assert not weight[1:].any()
+
+
+def test_aggregation_equals_its_plain_definition_gradients_included():
+    torch.manual_seed(0)
+    layer, points = Aggregation(5, 8, radius=0.1), torch.rand(2, 20, 3)
+    features, neighbours = torch.rand(2, 20, 5, requires_grad=True), torch.randint(20, (2, 6, 4))
+    batch = torch.arange(2)[:, None, None]
+    offsets = (points[batch, neighbours] - points[:, :6, None]) / 0.1
+    messages = layer.feature(features[batch, neighbours]) + layer.position(offsets)
+    outputs = layer.norm(messages.amax(2)).relu(), layer(points, features, neighbours)
+    assert torch.allclose(*outputs, atol=1e-4)
+    assert torch.allclose(
+        *(torch.autograd.grad(out.sum(), features)[0] for out in outputs), atol=1e-3
+    )

@@ -1,0 +1,35 @@
+import pytest
+import torch
+
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_perception.config import FieldConfig
+from lmm3dp_perception.weights import Weights, save_weights
+
+
+@pytest.fixture
+def saved(tmp_path):
+    network = torch.nn.Linear(30, 20)
+    save_weights(tmp_path / "w", {"part": (FieldConfig(width=7), network)})
+    return tmp_path / "w", network
+
+
+def test_weights_come_back_with_their_configuration(saved):
+    weights, copy = Weights(saved[0]), torch.nn.Linear(30, 20)
+    weights.fill("part", copy)
+    assert torch.equal(copy.weight, saved[1].weight)
+    assert weights.config("part", FieldConfig).width == 7
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda data: data[:-100], "damaged"),
+        (lambda data: b"", "damaged"),
+        (lambda data: data[:-40] + bytes(40), "digest"),
+        (lambda data: data.replace(b'"format_version":"1"', b'"format_version":"9"'), "newer"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_refused_by_name(saved, damage, cause):
+    saved[0].write_bytes(damage(saved[0].read_bytes()))
+    with pytest.raises(Lmm3dpError, match=f"BAD_CHECKPOINT.*{cause}"):
+        Weights(saved[0])

@@ -1,0 +1,92 @@
+from threading import Event
+
+import numpy as np
+import pytest
+
+from lmm3dp.paths import SETTINGS
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.geometry import Pose
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.observation import RobotState
+from lmm3dp_core.settings import load_settings
+from lmm3dp_perception.field import FeatureField
+from lmm3dp_policy.policy import Decision
+from lmm3dp_policy.skill_loop import SkillLoop
+
+CELL = load_settings(SETTINGS)
+ANYWHERE = Pose.from_xyzw([0.5, 0, 0.1])
+GRASP = [Keyframe(ANYWHERE, *bits) for bits in ((True, True), (False, False), (False, False))]
+
+
+class Cell:
+    """A policy that grasps, an arm that logs its moves, and the widths that the fingers meet."""
+
+    def __init__(self, widths=(0.04,), confidence=1.0, ends=True, fails=None):
+        self.widths, self.confidence, self.ends, self.fails = list(widths), confidence, ends, fails
+        self.width, self.log = 0.08, []
+
+    def observe(self, with_features):
+        self.log.append("look")
+        state = RobotState(np.array(CELL.robot.home), self.width)
+        return FeatureField(*[np.zeros((1, 3))] * 3, state, "digest")
+
+    def decide(self, instruction, field, step):
+        return Decision(GRASP[min(step, 2)], self.ends and step == 2, self.confidence)
+
+    def move_to_keyframe(self, keyframe, cloud, cancel):
+        if self.fails and keyframe is GRASP[2]:
+            raise Lmm3dpError(self.fails, "")
+        self.log.append("open" if keyframe.gripper_open else "shut")
+        if keyframe.gripper_open or self.width == 0.08:
+            self.width = 0.08 if keyframe.gripper_open else self.widths.pop(0)
+
+    def go_home(self, cloud, cancel):
+        self.log.append("home")
+
+    def run(self, cancel=None):
+        try:
+            SkillLoop(CELL, self, self, self).run("grasp the duck", cancel or Event())
+        except Lmm3dpError as error:
+            return error.code
+        return ErrorCode.NONE
+
+    @property
+    def moves(self):
+        return " ".join(entry for entry in self.log if entry != "look")
+
+
+def test_it_looks_after_every_keyframe_and_ends_at_home():
+    cell = Cell()
+    assert cell.run() == ErrorCode.NONE
+    assert " ".join(cell.log) == "look open look shut look shut look home"
+
+
+def test_a_grasp_that_closed_on_nothing_is_tried_once_more():
+    assert Cell(widths=(0, 0.04)).run() == ErrorCode.NONE
+    cell = Cell(widths=(0, 0))
+    assert cell.run() == ErrorCode.GRASP_MISSED
+    assert cell.moves == " ".join(["open shut open open home"] * 2)
+
+
+def test_it_declines_without_moving_when_nothing_fits():
+    cell = Cell(confidence=0.001)
+    assert (cell.run(), cell.moves) == (ErrorCode.OBJECT_MISSING, "")
+
+
+def test_a_skill_that_does_not_end_is_cut_off():
+    cell = Cell(ends=False)
+    assert cell.run() == ErrorCode.SKILL_DID_NOT_END
+    assert cell.log.count("shut") == CELL.max_keyframes - 1
+
+
+@pytest.mark.parametrize(
+    ("code", "moves"),
+    [
+        (ErrorCode.UNREACHABLE, "open shut open open home"),
+        (ErrorCode.REFLEX, "open shut"),
+        (ErrorCode.CANCELLED, "open shut"),
+    ],
+)
+def test_it_lets_go_and_withdraws_only_when_that_is_safe(code, moves):
+    cell = Cell(fails=code)
+    assert (cell.run(), cell.moves) == (code, moves)
