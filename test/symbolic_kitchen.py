@@ -11,7 +11,6 @@ from lmm3dp_planner.kitchen import held_object, shut_in
 from lmm3dp_planner.library import load_library
 
 FIRST = {"left_drawer": "closed", "right_drawer": "closed", "faucet": "off", "stove": "off"}
-SECOND = {"left_cabinet": "closed", "right_cabinet": "closed", "faucet": "off", "stove": "off"}
 NO_EFFECT = "no effect"
 
 

@@ -40,7 +40,6 @@ def test_steps_apply_to_a_scene():
     ("objects", "step", "obstacle"),
     [
         ({}, "grasp the duck", "the duck is not there"),
-        ({}, "open the left cabinet", "the left cabinet is not there"),
         ({}, "close the left drawer", "the left drawer is closed"),
         ({}, "place it in the sink", "the gripper is empty"),
         ({}, "fly", "unknown step 'fly'"),

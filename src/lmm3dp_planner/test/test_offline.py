@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from lmm3dp_core.errors import ErrorCode
 from lmm3dp_planner.proposals import load_proposals
-from symbolic_kitchen import FIRST, SECOND, SymbolicKitchen
+from symbolic_kitchen import FIRST, SymbolicKitchen
 
 OBJECTS = ("pineapple", "starfruit", "duck", "milk", "pan", "red_bowl", "blue_bowl")
 
@@ -64,6 +64,7 @@ Make sure the faucet is off and both drawers are closed. | faucet=on left_drawer
 Don't leave any drawer open. | right_drawer=open | close right
 Shut off the water. | faucet=ajar | turn off
 Stack the red bowl on top of the blue one. | | red bowl>blue bowl
+Stack the bowls. | red_bowl=blue_bowl | already_done
 Unstack the bowls. | blue_bowl=red_bowl | blue bowl>counter
 Put the duck away. | right_drawer=open | duck>right
 """
@@ -146,7 +147,6 @@ Put the fruits (pineapple and starfruit) in the bowl. | starfruit=none | missing
 Put the duck in the blue bowl. | blue_bowl=none | missing
 Put the duck in the sink. | duck=left_drawer | missing
 Stack the bowls. | blue_bowl=none | missing
-Open the cabinet. | | missing
 Open the left orange drawer. | | missing
 Put the banana in the sink. | | refused
 Put the duck next to the sink. | | refused
@@ -182,13 +182,17 @@ def test_instruction(instruction, scene, expected):
     assert result.success == (expected not in ("missing", "refused"))
 
 
-def test_the_scene_tells_which_kitchen_it_is():
-    result = (
-        kitchen_with(fixtures=SECOND)
-        .loop()
-        .run("Put the duck in the purple cupboard and shut the door.")
+def test_the_scene_tells_which_kitchen_it_is(home):
+    (home / "kitchens").mkdir()
+    (home / "kitchens/lab.yaml").write_text(
+        "version: 1\nthings:\n"
+        "  locker: {kinds: [container, door], states: [closed, open], nouns: [locker, door]}"
     )
-    assert brief(result.steps) == "open right cabinet, duck>right cabinet, close right cabinet"
+    instruction = "Put the duck away and shut the door."
+    in_lab = kitchen_with(fixtures={"locker": "closed"}).loop().run(instruction)
+    assert brief(in_lab.steps) == "open locker, duck>locker, close locker"
+    assert brief(kitchen_with().loop().run(instruction).steps) == "open left, duck>left, close left"
+    assert kitchen_with().loop().run("Open the locker.").outcome == "missing"
 
 
 @pytest.mark.parametrize(
@@ -258,7 +262,7 @@ def test_it_remembers_a_shut_drawer_until_it_sees_otherwise():
     assert (result.outcome, brief(result.steps)) == ("missing", "open left")
 
 
-@pytest.mark.parametrize("misread", ["unnamed", "phantom"])
+@pytest.mark.parametrize("misread", ["unnamed", "misnamed", "phantom"])
 def test_the_gripper_s_width_outranks_the_reader(misread):
     kitchen = kitchen_with()
     read = kitchen.read
@@ -267,6 +271,8 @@ def test_the_gripper_s_width_outranks_the_reader(misread):
         scene = read(observation)
         if misread == "unnamed" and observation.robot.holding:
             del scene.objects["duck"]
+        if misread == "misnamed" and observation.robot.holding:
+            scene.objects["milk"] = scene.objects.pop("duck")
         if misread == "phantom" and not observation.robot.holding:
             scene.objects["milk"] = "gripper"
         return scene
@@ -274,6 +280,25 @@ def test_the_gripper_s_width_outranks_the_reader(misread):
     kitchen.read = misreading
     result = kitchen.loop().run("Put the duck in the sink.")
     assert (result.success, brief(result.steps)) == (True, "duck>sink")
+
+
+@pytest.mark.parametrize(
+    ("unseen_after", "outcome"), [({2}, "done"), ({4}, "done"), ({3, 4}, "missing")]
+)
+def test_one_look_that_misses_an_untouched_object_is_forgiven(unseen_after, outcome):
+    kitchen = kitchen_with()
+    read = kitchen.read
+
+    def misreading(observation):
+        scene = read(observation)
+        if len(kitchen.steps) in unseen_after:
+            del scene.objects["pineapple" if len(kitchen.steps) > 2 else "starfruit"]
+            del scene.fixtures["faucet"]
+        return scene
+
+    kitchen.read = misreading
+    result = kitchen.loop().run("Put all the fruits in the sink.")
+    assert (result.outcome, brief(result.steps)) == (outcome, "pineapple>sink, starfruit>sink")
 
 
 WORDS = " ".join(line.split("|")[0] for line in (REFERENCES + NEGATION + CONDITIONS).splitlines())

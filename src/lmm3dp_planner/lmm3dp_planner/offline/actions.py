@@ -107,7 +107,7 @@ class ActionGrammar:
             build(put + items + say("inside|in|there|in there"), _put_inside),
             build(
                 say("put|tidy|stow|pack|clear") + (say("away") + group | group + say("away")),
-                lambda things: (Move(things, phrases.implied("a drawer or cabinet", DOOR)),),
+                lambda things: (Move(things, phrases.implied("a drawer", DOOR)),),
             ),
             build(
                 down + (say("down") + group | group + say("down|back down"))

@@ -15,39 +15,48 @@ class SceneReader(Protocol):
 
 
 class Belief:
-    """Unseen is not absent: what was in a drawer stays there while the drawer is shut."""
+    """Unseen is not absent.
+
+    What was in a drawer stays there while the drawer is shut. An object that no skill has touched
+    is gone only once two looks in a row have missed it.
+    """
 
     def __init__(self, reader: SceneReader) -> None:
         self._reader = reader
         self._scene = Scene()
         self._observation: Observation | None = None
         self._last_grasp = UNKNOWN_OBJECT
+        self._just_seen: dict[str, str] = {}
         self._task: Task | None = None
         self._attempts_seen = 0
 
     def follow(self, task: Task) -> None:
         self._expect_effects()
         self._task, self._attempts_seen, self._observation = task, 0, None
+        self._just_seen = {}
 
     def look(self, observation: Observation) -> Scene:
         if self._expect_effects() or observation is not self._observation:
             self._observation = observation
             seen = self._reader.read(observation)
-            expected = Scene(self._scene.objects, seen.fixtures)
+            expected = Scene(self._scene.objects, self._scene.fixtures | seen.fixtures)
             hidden = {name: at for name, at in expected.objects.items() if shut_in(expected, name)}
-            objects = hidden | seen.objects | self._in_hand(seen, observation.robot.holding)
-            self._scene = Scene(objects, seen.fixtures)
+            in_hand = self._in_hand(seen, observation.robot.holding)
+            objects = self._just_seen | hidden | seen.objects | in_hand
+            self._just_seen = {name: at for name, at in seen.objects.items() if at != GRIPPER}
+            self._scene = Scene(objects, expected.fixtures)
         return self._scene
 
     def _in_hand(self, seen: Scene, holding: bool) -> dict[str, str]:
-        """The gripper's width has the last word on whether it is full; the reader names what."""
+        """The gripper's width has the last word on whether it is full."""
         named = contents(seen, GRIPPER)
         before = {name: self._scene.objects.get(name, COUNTER) for name in named}
         places = {name: COUNTER if at == GRIPPER else at for name, at in before.items()}
         if not holding:
             self._last_grasp = UNKNOWN_OBJECT
             return places
-        if named and self._last_grasp not in named:
+        lies_elsewhere = seen.objects.get(self._last_grasp, GRIPPER) != GRIPPER
+        if named and (lies_elsewhere or self._last_grasp == UNKNOWN_OBJECT):
             self._last_grasp = named[0]
         return places | {self._last_grasp: GRIPPER}
 
@@ -60,6 +69,7 @@ class Belief:
         for attempt in new:
             expected = library.kitchen.after(self._scene, library.steps[attempt.step].effects)
             self._last_grasp = held_object(expected) or self._last_grasp
+            self._just_seen.pop(self._last_grasp, None)
             if not attempt.error:
                 self._scene = expected
         return bool(new)

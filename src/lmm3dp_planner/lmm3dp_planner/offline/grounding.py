@@ -113,11 +113,12 @@ class Grounding(Resolver):
             raise missing("a second one to stack with")
         ground = self.resolve(stack.to, as_place=True)
         where = self.scene.objects
-        bowls.sort(
+        bowls = sorted(
+            bowls,
             key=lambda bowl: (
                 where.get(bowl) in (*bowls, GRIPPER),
                 bool(ground) and where.get(bowl) not in ground,
-            )
+            ),
         )
         return [Fact(bowls[0], place) for place in ground[:1]] + list(map(Fact, bowls[1:], bowls))
 
