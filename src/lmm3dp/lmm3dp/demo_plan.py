@@ -29,21 +29,24 @@ def plan_demo(instruction: str | None, scenario_file: Path | None, seed: int) ->
 
 def _shipped(instruction: str) -> list[Scenario]:
     for path in sorted(SCENARIOS.rglob("*.yaml")):
-        plain = [
-            each
-            for each in load_scenarios(path)
-            if not (each.skill or each.plan_only or each.disturbances or each.pose_noise)
-        ]
+        plain = [each for each in load_scenarios(path) if _is_plain_task(each)]
         if matches := _with_instruction(plain, instruction):
             return matches
     return []
 
 
+def _is_plain_task(scenario: Scenario) -> bool:
+    """A whole task with work to do, and none of what only `eval` can stage."""
+    staged = scenario.skill or scenario.plan_only or scenario.disturbances or scenario.pose_noise
+    expect = scenario.expect
+    return not staged and expect.outcome in (None, "done") and expect.max_skills != 0
+
+
 def _with_instruction(scenarios: list[Scenario], instruction: str) -> list[Scenario]:
-    return [each for each in scenarios if _plain(each.instruction) == _plain(instruction)]
+    return [each for each in scenarios if _wording(each.instruction) == _wording(instruction)]
 
 
-def _plain(instruction: str) -> str:
+def _wording(instruction: str) -> str:
     return " ".join(instruction.lower().split()).rstrip(".")
 
 

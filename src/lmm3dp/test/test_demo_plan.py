@@ -14,7 +14,8 @@ def shipped(tmp_path, monkeypatch):
     folder = tmp_path / "shipped"
     folder.mkdir()
     (folder / "a.yaml").write_text(DUCK.replace("counter", "stove") + "skill: true")
-    (folder / "b.yaml").write_text(DUCK)
+    (folder / "b.yaml").write_text("instruction: Wash the duck.\nexpect: {outcome: missing}")
+    (folder / "c.yaml").write_text(DUCK)
     monkeypatch.setattr(demo_plan, "SCENARIOS", folder)
 
 
