@@ -28,9 +28,8 @@ def test_the_offline_planner_passes(path):
         changes = {each.after_skill: each.objects | each.fixtures for each in scenario.disturbances}
         kitchen = SymbolicKitchen(disturbances=changes, **scenario.objects, **scenario.fixtures)
         result, expect = kitchen.loop().run(scenario.instruction), scenario.expect
-        assert unmet(expect, kitchen.scene) == []
+        assert unmet(expect, kitchen.scene, len(result.steps), result.outcome) == []
         assert result.outcome == (expect.outcome or "done")
-        assert expect.max_skills is None or len(result.steps) <= expect.max_skills
 
 
 @pytest.mark.parametrize("name", kitchens())

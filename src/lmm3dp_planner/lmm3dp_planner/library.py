@@ -11,7 +11,7 @@ from pydantic import Field
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.files import StrictModel, load_yaml, user_home
 from lmm3dp_core.scene import GRIPPER, Scene
-from lmm3dp_planner.forms import EMPTY, TARGET, THERE, Fact, Form, Name, Version, spoken
+from lmm3dp_planner.forms import EMPTY, TARGET, THERE, Fact, Form, Line, Name, Version, spoken
 from lmm3dp_planner.kitchen import Kitchen, KitchenFile
 
 SHIPPED = Path(__file__).parent
@@ -24,7 +24,7 @@ class Skill(StrictModel):
 
     version: Version
     name: Name
-    description: str
+    description: Line
     forms: tuple[Form, ...] = Field(min_length=1)
 
 

@@ -66,6 +66,7 @@ Shut off the water. | faucet=ajar | turn off
 Stack the red bowl on top of the blue one. | | red bowl>blue bowl
 Stack the bowls. | red_bowl=blue_bowl | already_done
 Unstack the bowls. | blue_bowl=red_bowl | blue bowl>counter
+Put the pan in the drawer (initially closed). | left_drawer=open | open right, pan>right
 Put the duck away. | right_drawer=open | duck>right
 """
 
@@ -91,6 +92,7 @@ The duck is in the left drawer. Put it in the sink. | duck=left_drawer | open le
 Empty the left drawer. | duck=left_drawer | open left, duck>counter
 Move everything from the sink to the stove. | duck=sink | duck>stove
 Take the fruit in the sink and put it in the red bowl. | starfruit=sink | starfruit>red bowl
+Move the duck from the left drawer to the right drawer. | duck=left_drawer | open left, open right, duck>right
 Remove the pineapple from the sink. | | already_done
 """
 
@@ -120,6 +122,8 @@ Close the drawers but leave the left one open. | left_drawer=open right_drawer=o
 Put the duck in a bowl, but not the red one. | | duck>blue bowl
 Wash the pineapple without moving the pan. | pan=sink | refused
 Put the duck in the left drawer without opening it. | | refused
+Put the fruits, but not the duck, in the sink. | | pineapple>sink, starfruit>sink
+Take the duck out of a drawer, but not the left one. | duck=left_drawer | refused
 Put no fruit in the sink. | | refused
 """
 
@@ -127,6 +131,7 @@ CONDITIONS = """
 If the left drawer is open, close it; otherwise open it. | | open left
 If the left drawer is open, close it; otherwise open it. | left_drawer=open | close left
 Close the drawer if it's open. | right_drawer=open | close right
+Close the drawers, if any are open. | right_drawer=open | close right
 Put the duck in the sink unless the faucet is on. | faucet=on | already_done
 If there is a pan, put it on the stove, otherwise pick up the duck and put it in the sink. | | pan>stove
 If there is a pan, put it on the stove, otherwise pick up the duck and put it in the sink. | pan=none | duck>sink

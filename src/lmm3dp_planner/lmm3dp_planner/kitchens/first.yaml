@@ -92,6 +92,7 @@ chores:
                "wash {target} under running water", "rinse {target} under running water",
                "give {target} a wash", "give {target} a rinse", "give {target} a bath",
                "run water over {target}", "run {target} under the tap", "get {target} washed",
+               "get {target} clean",
                "{target} needs washing", "{target} needs a wash", "{target} needs a rinse",
                "{target} needs cleaning", "{target} needs to be washed",
                "{target} needs to be rinsed", "{target} should be washed",

@@ -44,7 +44,7 @@ class ActionGrammar:
     def __init__(self, library: SkillLibrary, say: Lexicon, phrases: Phrases, end: Parser) -> None:
         self._library, self._say, self._phrases, self._end = library, say, phrases, end
         self._objects = set(library.kitchen.select(OBJECT))
-        particle = say.maybe(",") + say.maybe("back|down|away|over|back down")
+        particle = say.maybe(",") + say.maybe("back|down|away|over|back down|off")
         self._preposition = particle + say.meaning(
             {
                 "in|into|inside|inside of|in to|within": (CONTAINER,),

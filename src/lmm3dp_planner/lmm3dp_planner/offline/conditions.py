@@ -6,9 +6,9 @@ import pyparsing as pp
 
 from lmm3dp_core.scene import GRIPPER
 from lmm3dp_planner.kitchen import OBJECT
-from lmm3dp_planner.offline.meaning import Check, Condition, Group
+from lmm3dp_planner.offline.meaning import Check, Condition, Group, Phrase, Quantity
 from lmm3dp_planner.offline.phrases import Phrases
-from lmm3dp_planner.offline.words import Lexicon, Parser, build, joined
+from lmm3dp_planner.offline.words import Lexicon, Parser, build, build_quoting, joined
 
 # After "if", these ask whether the action itself can be done.
 POSSIBLE = (
@@ -28,7 +28,11 @@ IMPOSSIBLE = (
 
 
 def condition_grammar(say: Lexicon, phrases: Phrases) -> Parser:
-    items, adverbs = phrases.unlocated, phrases.adverbs
+    any_of_them = build_quoting(
+        say("any|any of them"),
+        lambda text, start: (Phrase(text, start, (), quantity=Quantity.ALL, pronoun=True),),
+    )
+    items, adverbs = phrases.unlocated | any_of_them, phrases.adverbs
     is_ = say("is|are|happens to be") + adverbs + say.flag("not") + adverbs
     absent = say.meaning(
         {"there|present|available|visible|here|around": False}

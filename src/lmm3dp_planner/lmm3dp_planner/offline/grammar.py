@@ -130,7 +130,9 @@ class Grammar:
         say, group = self._say, self._phrases.group
         touch = build(group + self._end, lambda items: (Touch(items),))
         banned = say("touch|move|disturb|use|change") + touch | self._actions
-        never = say("do not|do not ever|never|not|avoid|without|you must not|you should not")
+        never = say(
+            "do not|do not ever|never|not|neither|avoid|without|you must not|you should not"
+        )
         # "Do not pick it up and put it in the sink" has two readings, so it has none.
         unclear = say("and|to") + ~(never | say("leave|keep"))
         alone = say("alone|untouched|be|where it is|where they are|as it is|as they are|as is")

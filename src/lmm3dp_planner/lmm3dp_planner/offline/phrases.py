@@ -62,7 +62,12 @@ class Phrases:
             say("already|still|currently|initially|now|right now|at first|at the moment|all|both")
             | say("fully|completely|to begin with|at the start|all the way|again|properly")
         )
-        self._that_is = say("that|which") + self.adverbs + say("is|are|was|were") + self.adverbs
+        self._that_is = (
+            say("that|which")
+            + self.adverbs
+            + say("is|are|was|were|starts|starts out")
+            + self.adverbs
+        )
         inside = say.maybe("sitting|lying|standing|located") + say(
             "in|inside|inside of|within|on|on top of|at"
         )
@@ -129,12 +134,14 @@ class Phrases:
             | {"same|visible|available": _Adjective(), "dirty": _Adjective(unseen=True)}
         )
         noun = ~say("one by one|one at a time|one after the other") + noun
+        self._in_noun = noun | word
         # "Toy" is an adjective in "the toy duck", and the noun in "the toy".
-        word = ~(noun + ~(noun | word)) + word
+        word = ~(noun + ~self._in_noun) + word
         adjective = say("(") + word + say(")") | word + pp.Opt(say(",") + ~~word)
         state = build(
             self.adverbs + ~say("on|off") + self.state, lambda state: _Adjective(state=state)
         )
+        state |= say("(") + state + say(")")
         # Without a determiner, "open" is a verb.
         opening = say.meaning(_DETERMINERS) + many(adjective | state) | (
             build(pp.Empty(), lambda: (Quantity.THE, 0)) + many(adjective)
@@ -209,7 +216,8 @@ class Phrases:
             lambda state: lambda phrase: replace(phrase, states=(*phrase.states, state)),
         )
         sides = [name for name in self._everything if {"left", "right"} & self._adjectives(name)]
-        side = say("on the|to the|at the|on your") + say.meaning(
+        side = say("on the|to the|at the|on your") + ~(say("left|right") + self._in_noun)
+        side += say.meaning(
             {
                 word: _only([name for name in sides if word in self._adjectives(name)])
                 for word in ("left", "right")
@@ -220,7 +228,9 @@ class Phrases:
         )
         names = joined(_alone(bare), say(",|and|, and"))
         relative = say.maybe(",") + self._that_is + (side | at | state)
-        aside = say("(") + (pp.Opt(self._that_is) + (side | at | state) | build(names, _namely))
+        aside = say("(") + (
+            pp.Opt(self._that_is) + self.adverbs + (side | at | state) | build(names, _namely)
+        )
         liking = say.maybe(",|(") + say("preferably|ideally") + pp.Opt(say("in|into|on")) + bare
         modifier = pp.MatchFirst(
             [
@@ -278,8 +288,8 @@ def excepting(items: Group, exceptions: Group) -> Group | None:
     if not exceptions:
         return items
     if not overlap(items, exceptions):
-        # "The duck, not the pineapple" needs no exception, but "all fruits but the pan" is odd.
-        return None if any(item.quantity is Quantity.ALL for item in items) else items
+        # "The fruits, not the duck" needs no exception. One to their place is not read.
+        return None if any(overlap(item.at, exceptions) for item in items) else items
     return tuple(replace(item, excluding=item.excluding + exceptions) for item in items)
 
 
