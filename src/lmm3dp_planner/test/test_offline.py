@@ -65,6 +65,7 @@ Don't leave any drawer open. | right_drawer=open | close right
 Shut off the water. | faucet=ajar | turn off
 Stack the red bowl on top of the blue one. | | red bowl>blue bowl
 Stack the bowls. | red_bowl=blue_bowl | already_done
+Stack the bowls in the sink. | | red bowl>sink, blue bowl>red bowl
 Unstack the bowls. | blue_bowl=red_bowl | blue bowl>counter
 Put the pan in the drawer (initially closed). | left_drawer=open | open right, pan>right
 Put the duck away. | right_drawer=open | duck>right
@@ -124,6 +125,8 @@ Wash the pineapple without moving the pan. | pan=sink | refused
 Put the duck in the left drawer without opening it. | | refused
 Put the fruits, but not the duck, in the sink. | | pineapple>sink, starfruit>sink
 Take the duck out of a drawer, but not the left one. | duck=left_drawer | refused
+Open the left drawer, but the duck in the sink. | | refused
+Put the duck in the left drawer, not in the sink. | | open left, duck>left
 Put no fruit in the sink. | | refused
 """
 

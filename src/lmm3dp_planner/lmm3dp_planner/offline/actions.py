@@ -22,7 +22,7 @@ from lmm3dp_planner.offline.meaning import (
     Stack,
     overlap,
 )
-from lmm3dp_planner.offline.phrases import Phrases, excepting, located
+from lmm3dp_planner.offline.phrases import Excepted, Phrases, excepting, located
 from lmm3dp_planner.offline.words import Lexicon, Parser, build, joined, tokenised
 
 Actions = tuple[Action, ...]
@@ -221,17 +221,20 @@ class ActionGrammar:
         """What is excepted at the end belongs to the objects or to the place, as it fits."""
         say = self._say
         elsewhere = say.maybe(",") + say("not|but not|and not|rather than|instead of")
-        elsewhere += self._preposition.suppress() + self._phrases.place
+        place = build(self._phrases.place, partial(Excepted, False))
+        elsewhere += self._preposition.suppress() + place
 
-        def apply(actions: tuple[Move | Remove], exceptions: Group) -> Actions | None:
+        def apply(actions: tuple[Move | Remove], excepted: Excepted) -> Actions | None:
             (one,) = actions
-            if isinstance(one, Move) and exceptions and not overlap(one.items, exceptions):
-                to = excepting(one.to, exceptions)
+            if isinstance(one, Move) and excepted.group and not overlap(one.items, excepted.group):
+                to = excepting(one.to, excepted)
                 return (replace(one, to=to),) if to else None
-            items = excepting(one.items, exceptions)
+            items = excepting(one.items, excepted)
             return (replace(one, items=items),) if items else None
 
-        return build(action + pp.Opt(elsewhere | self._phrases.exception, default=()), apply)
+        return build(
+            action + pp.Opt(elsewhere | self._phrases.exception, default=Excepted()), apply
+        )
 
     def _portable(self, group: Group) -> bool:
         return all(self._objects.intersection(phrase.things) for phrase in group)

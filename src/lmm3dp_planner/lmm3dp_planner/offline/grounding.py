@@ -120,6 +120,7 @@ class Grounding(Resolver):
                 bool(ground) and where.get(bowl) not in ground,
             ),
         )
+        bowls = self.choices.stacks.setdefault(frozenset(bowls), bowls)
         return [Fact(bowls[0], place) for place in ground[:1]] + list(map(Fact, bowls[1:], bowls))
 
     def _achieve(self, action: Achieve) -> list[Fact]:

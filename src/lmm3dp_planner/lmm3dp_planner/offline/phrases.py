@@ -42,12 +42,18 @@ class _Adjective:
     unseen: bool = False  # no look can tell, so it must not be needed to tell things apart
 
 
+@dataclass(frozen=True)
+class Excepted:
+    from_among: bool = False  # "except the duck" needs a duck to except; "not the duck" does not
+    group: Group = ()
+
+
 def located(items: Group, at: Group) -> Group:
     return tuple(replace(item, at=item.at or at) for item in items) if at else items
 
 
 class Phrases:
-    """Each parser yields one `Group`, but for `state` and `adverbs`."""
+    """Each parser yields one `Group`, but for `state`, `adverbs` and `exception`."""
 
     def __init__(self, kitchen: Kitchen, say: Lexicon) -> None:
         self._kitchen, self._say = kitchen, say
@@ -73,9 +79,11 @@ class Phrases:
         )
         bare = self._named() ^ self._pronoun()
         plain = self._modified(bare, inside + _alone(bare), implied=False)
-        self._but = say.maybe(",|(") + say(
-            "except|except for|but|but not|and not|not|other than|apart from|besides|excluding"
-            "|instead of|rather than"
+        self._but = say.maybe(",|(") + say.meaning(
+            {
+                "except|except for|but|other than|apart from|besides|excluding": True,
+                "but not|and not|not|instead of|rather than": False,
+            }
         )
         self.place = _alone(self._either(plain, inside | say("into|to|onto")))
         self.location = inside + self.place
@@ -257,7 +265,7 @@ class Phrases:
             ",|and|, and|as well as|along with|together with|plus|and also|and then|, then|then"
         )
         names = joined(_alone(phrase), also)
-        self.exception = self._but + names + say.maybe(")")
+        self.exception = build(self._but + names + say.maybe(")"), Excepted)
         several = say("both") + _alone(phrase) + also + names
         # In "open the drawer and the duck goes in it", the list ends before the duck.
         starts_clause = phrase + say("is|are|goes|go|should|must|belongs|needs|has")
@@ -266,7 +274,7 @@ class Phrases:
         listed = build(several, lambda first, rest: first + rest) | joined(one, more)
         source = say("from|from inside") + self.place
         part = build(say.maybe("only|just") + listed + pp.Opt(source, default=()), located)
-        return build(joined(part, more) + pp.Opt(self.exception, default=()), excepting)
+        return build(joined(part, more) + pp.Opt(self.exception, default=Excepted()), excepting)
 
     def _adjectives(self, name: str) -> set[str]:
         return set(self._kitchen[name].adjectives)
@@ -284,13 +292,12 @@ def _fallback(first: Phrase, second: Phrase | None) -> Phrase | None:
     return replace(first, things=things, preferred=first.preferred or first.things)
 
 
-def excepting(items: Group, exceptions: Group) -> Group | None:
-    if not exceptions:
-        return items
-    if not overlap(items, exceptions):
-        # "The fruits, not the duck" needs no exception. One to their place is not read.
-        return None if any(overlap(item.at, exceptions) for item in items) else items
-    return tuple(replace(item, excluding=item.excluding + exceptions) for item in items)
+def excepting(items: Group, excepted: Excepted) -> Group | None:
+    if overlap(items, excepted.group):
+        return tuple(replace(item, excluding=item.excluding + excepted.group) for item in items)
+    # "The fruits, not the duck" changes nothing. An exception to their place is not read.
+    unread = any(overlap(item.at, excepted.group) for item in items)
+    return None if excepted.from_among or unread else items
 
 
 def _alone(phrase: Parser) -> Parser:

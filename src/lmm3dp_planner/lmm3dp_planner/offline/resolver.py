@@ -28,6 +28,7 @@ class Choices:
     complete: set[Phrase] = field(default_factory=set)  # plurals that take in nothing more
     truths: dict[Condition, bool] = field(default_factory=dict)
     forms: dict[tuple[Achieve, str], Form] = field(default_factory=dict)
+    stacks: dict[frozenset[str], list[str]] = field(default_factory=dict)  # bottom first
     remarks: dict[object, str] = field(default_factory=dict)
 
     def copy(self) -> "Choices":
