@@ -1,5 +1,6 @@
 """The arm's kinematics and shape. It knows nothing of any kitchen."""
 
+from functools import cache
 from pathlib import Path
 
 import mujoco
@@ -24,14 +25,7 @@ class RobotModel:
     def __init__(self) -> None:
         self.model = mujoco.MjModel.from_xml_path(str(PANDA_MJCF))
         self._data = mujoco.MjData(self.model)
-        solid = np.flatnonzero(self.model.geom_contype)
-        self._hulls = {int(geom): ConvexHull(self._vertices(geom)) for geom in solid}
-        fixed_links = {self.model.body(name).id for name in ("link0", "link1")}
-        self._surfaces = {
-            geom: _sample_surface(hull)
-            for geom, hull in self._hulls.items()
-            if self.model.geom_bodyid[geom] not in fixed_links
-        }
+        self._hulls, self._surfaces = _shapes()
 
     def tcp_pose(self, joints: Array) -> Pose:
         """The point between the fingertips: z along the approach, y along the fingers' travel."""
@@ -72,12 +66,25 @@ class RobotModel:
         self._data.qpos[7:] = state.gripper_width / 2
         mujoco.mj_kinematics(self.model, self._data)
 
-    def _vertices(self, geom: int) -> Array:
-        mesh = self.model.geom_dataid[geom]
-        if mesh < 0:
-            return np.asarray(_BOX_CORNERS * self.model.geom_size[geom])
-        start = self.model.mesh_vertadr[mesh]
-        return np.array(self.model.mesh_vert[start : start + self.model.mesh_vertnum[mesh]], float)
+
+@cache
+def _shapes() -> tuple[dict[int, ConvexHull], dict[int, Array]]:
+    """By geom: the hull of each solid one, and points on those that travel."""
+    model = mujoco.MjModel.from_xml_path(str(PANDA_MJCF))
+    hulls = {
+        int(geom): ConvexHull(_vertices(model, geom)) for geom in np.flatnonzero(model.geom_contype)
+    }
+    fixed_links = {model.body(name).id for name in ("link0", "link1")}
+    travelling = [geom for geom in hulls if model.geom_bodyid[geom] not in fixed_links]
+    return hulls, {geom: _sample_surface(hulls[geom]) for geom in travelling}
+
+
+def _vertices(model: mujoco.MjModel, geom: int) -> Array:
+    mesh = model.geom_dataid[geom]
+    if mesh < 0:
+        return np.asarray(_BOX_CORNERS * model.geom_size[geom])
+    start = model.mesh_vertadr[mesh]
+    return np.array(model.mesh_vert[start : start + model.mesh_vertnum[mesh]], float)
 
 
 def _sample_surface(hull: ConvexHull) -> Array:

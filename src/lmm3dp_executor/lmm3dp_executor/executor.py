@@ -11,12 +11,14 @@ from lmm3dp_core.motion import Keyframe, Trajectory
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
+from lmm3dp_executor.guide import along_guide
 from lmm3dp_executor.hardware import Arm, Gripper
 from lmm3dp_executor.motion_planner import MotionPlanner
 from lmm3dp_executor.obstacles import Obstacles, split_cloud
 
 # A planned move stops on contact too; it is faster, so the force estimate is noisier.
 _FREE_MOVE_FORCE_FACTOR = 1.5
+_MAX_LEGS = 3
 _ARRIVED = 0.05  # radians
 
 
@@ -35,9 +37,7 @@ class Executor:
         if keyframe.avoid_collisions:
             self._move_freely(self._plan_free(start, keyframe.pose, cloud), cancel)
         else:
-            line = self._planner.plan_straight(start, keyframe.pose)
-            raise_if_cancelled(cancel)
-            self._arm.follow(line, cancel, motion.contact_stop_force)
+            self._move_straight(start, keyframe.pose, cancel)
         if keyframe.gripper_open and not start.gripper_open:
             self._gripper.open(cancel)
         elif not keyframe.gripper_open and start.gripper_open:
@@ -68,6 +68,19 @@ class Executor:
                 ErrorCode.EMPTY_CLOUD, "A planned move needs an observed cloud; check the cameras."
             )
         return split_cloud(cloud, self._robot.tcp_pose(state.joints), state.holding)
+
+    def _move_straight(self, start: RobotState, goal: Pose, cancel: Event) -> None:
+        """Ends at the goal or at a contact. What the hand holds may steer it, as a drawer does."""
+        for _ in range(_MAX_LEGS):
+            line = self._planner.plan_straight(start, goal)
+            raise_if_cancelled(cancel)
+            self._arm.follow(line, cancel, self._settings.motion.contact_stop_force)
+            end = self._arm.state()
+            origin, reached = (self._robot.tcp_pose(state.joints) for state in (start, end))
+            onward = along_guide(origin, reached, goal) if end.holding else None
+            if onward is None:
+                return
+            start, goal = end, onward
 
     def _move_freely(self, trajectory: Trajectory, cancel: Event) -> None:
         raise_if_cancelled(cancel)

@@ -1,5 +1,6 @@
 """The executor and the built-in planner, on the simulated arm."""
 
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -17,7 +18,9 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
 from lmm3dp_executor.builtin_planner import BuiltinPlanner
 from lmm3dp_executor.obstacles import Obstacles, split_cloud
+from lmm3dp_sim.demonstrator import demonstrate
 from lmm3dp_sim.direct import DirectArm
+from lmm3dp_sim.judge import true_scene
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
 
@@ -82,6 +85,16 @@ def test_a_contact_move_stops_on_the_counter_without_a_reflex(world):
     executor.move_to_keyframe(Keyframe(hand_at(0.5, 0, -0.06), True, False), NOTHING, Event())
     assert not world.arm.reflex
     assert ROBOT.tcp_pose(world.arm.positions).position[2] == pytest.approx(0.009, abs=0.004)
+
+
+@pytest.mark.parametrize("askew", [-0.03, 0.015])
+def test_a_drawer_pulled_askew_still_opens(world, askew):
+    executor, state = direct_executor(CELL, world), world.true_state
+    approach, grip, pull, _ = demonstrate(state, "open", "right_drawer")
+    for keyframe in (approach, grip, replace(pull, pose=pull.pose.translated([askew, 0, 0]))):
+        executor.move_to_keyframe(keyframe, TABLE, Event())
+    assert true_scene(state).fixtures["right_drawer"] == "open"
+    assert not world.arm.reflex
 
 
 def test_pressing_on_regardless_trips_the_reflex(world):

@@ -61,7 +61,7 @@ def train_scene_reader(examples: list[Example], config: SceneConfig, steps: int)
         patches, maps, things, words = (
             torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True)
         )
-        patches = functional.dropout1d(patches.float().mT, 0.15).mT
+        patches = functional.dropout1d(patches.float().mT, 0.3).mT
         maps = (
             maps
             + torch.randn(_BATCH, 6, 1, 1)
@@ -75,7 +75,7 @@ def train_scene_reader(examples: list[Example], config: SceneConfig, steps: int)
         share = 1 / (cells.gather(1, things.flatten(1)).view_as(things) + 4)
         word_loss = functional.cross_entropy(word_logits, cell_words, reduction="none") * share
         loss = 5 * functional.cross_entropy(thing_logits, things, weights) + word_loss.sum() / (
-            8 * _BATCH
+            3 * _BATCH
         )
         optimizer.zero_grad()
         loss.backward()

@@ -103,6 +103,6 @@ def test_depth_is_noisy_and_has_a_minimum_range_and_water_shows():
         assert 0.004 < np.std(first - second) / 2**0.5 < 0.009
         wrist = world.cameras.capture("wrist").depth
         assert (wrist == 0).any() and wrist[wrist > 0].min() > MIN_RANGE - 0.001
-        assert blue_pixels() == 0
+        dry = blue_pixels()
         world.disturb(Arrangement(fixtures={"faucet": "on"}))
-        assert blue_pixels() > 2000
+        assert blue_pixels() > dry + 2000

@@ -26,7 +26,7 @@ def load_cells(targets: list[str]) -> list[Cell]:
 
 def _files(target: str) -> list[Path]:
     suites = {path.name: path for path in SCENARIOS.iterdir() if path.is_dir()}
-    path = Path(target) if Path(target).exists() else suites.get(target.lower())
+    path = Path(target) if Path(target).exists() else suites.get(target.lower().rstrip("/"))
     if path is None:
         problem = (
             f"{target} is no file or folder, and is an {unknown_name('suite', target, suites)}"

@@ -1,0 +1,28 @@
+"""Lets a straight move follow a rail that it was aimed slightly across.
+
+A drawer pulled a centimetre askew pushes sideways hard enough to stop the move half way.
+"""
+
+import numpy as np
+
+from lmm3dp_core.geometry import Pose
+
+_MIN_TRAVEL, _MIN_REMAINING, _MIN_DEFLECTION = 0.02, 0.012, 0.003
+_MAX_ANGLE = np.radians(20)
+
+
+def along_guide(origin: Pose, reached: Pose, goal: Pose) -> Pose | None:
+    """The rest of a move that was deflected and then stopped, along the way it really went.
+
+    None if it arrived, or met something head on.
+    """
+    travel, remaining = origin.distance_to(reached), reached.distance_to(goal)
+    if travel < _MIN_TRAVEL or remaining < _MIN_REMAINING:
+        return None
+    went = (reached.position - origin.position) / travel
+    aimed = (goal.position - origin.position) / origin.distance_to(goal)
+    angle = np.arccos(np.clip(went @ aimed, -1, 1))
+    ahead = (goal.position - reached.position) @ went
+    if travel * np.sin(angle) < _MIN_DEFLECTION or angle > _MAX_ANGLE or ahead < _MIN_REMAINING:
+        return None
+    return reached.translated(ahead * went)
