@@ -31,7 +31,7 @@ def test_a_misspelt_argument_is_named():
 
 def test_the_graph_starts_and_stops_cleanly(node, tmp_path):
     client = ActionLink(node, RunTask, "/run_task")
-    with Background([*LAUNCH, "--noninteractive", "seed:=2"], tmp_path / "log") as launch:
+    with Background([*LAUNCH, "seed:=2", "--noninteractive"], tmp_path / "log") as launch:
         launch.wait_for(client.server_is_ready)
         launch.wait_for(lambda: set(node.get_node_names()) >= NODE_NAMES)
         launch.children()

@@ -49,8 +49,9 @@ def send_task(client: ActionLink, instruction: str, cancel: Event) -> RunTask.Re
     def show(feedback: RunTask.Feedback) -> None:
         for name, text in (
             ("plan", "; ".join(feedback.plan)),
+            ("step", feedback.step),
             ("critic", feedback.critique),
-            ("now", f"{feedback.phase} {feedback.step}".strip()),
+            ("phase", feedback.phase),
         ):
             if text and text != shown.get(name):
                 print(f"  {name + ':':<8}{text}", flush=True)

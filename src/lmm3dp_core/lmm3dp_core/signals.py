@@ -6,13 +6,17 @@ from types import FrameType
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def interrupt_once() -> None:
-    """The first signal raises KeyboardInterrupt. Later ones leave the clean-up to finish."""
-    for number in STOP_SIGNALS:
-        signal.signal(number, _interrupt)
+def interrupt_once(kill_after: int = 0) -> None:
+    """The first signal raises KeyboardInterrupt. Later ones leave the clean-up to finish.
 
+    With `kill_after`, the kernel ends a process whose clean-up hangs for that many seconds.
+    """
 
-def _interrupt(_number: int, _frame: FrameType | None) -> None:
+    def interrupt(_number: int, _frame: FrameType | None) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda _number, _frame: None)
+        signal.alarm(kill_after)
+        raise KeyboardInterrupt
+
     for number in STOP_SIGNALS:
-        signal.signal(number, lambda _number, _frame: None)
-    raise KeyboardInterrupt
+        signal.signal(number, interrupt)

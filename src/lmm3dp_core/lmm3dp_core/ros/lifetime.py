@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,15 +24,17 @@ from lmm3dp_core.settings import Settings, load_settings
 from lmm3dp_core.signals import interrupt_once
 
 STOP_TIMEOUT = 3.0  # below the 5 s after which `ros2 launch` loses patience
+KILL_TIMEOUT = 5  # a node whose parent has died has nobody else to kill it
 
 
 def run_node(name: str, start: Callable[[Node], object]) -> NoReturn:
     """A node's `main`: `start(node)` sets it up, and may block. It then runs until a signal."""
-    interrupt_once()
+    interrupt_once(KILL_TIMEOUT)
     try:
         with spinning_node(name, sys.argv) as node:
             _kept_alive = start(node)
-            threading.Event().wait()
+            while True:
+                time.sleep(0.2)  # an endless wait would miss a signal that another thread takes
     except KeyboardInterrupt:
         pass
     except Lmm3dpError as error:
