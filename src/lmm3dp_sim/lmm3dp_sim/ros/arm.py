@@ -25,7 +25,7 @@ class ArmController:
 
     def __init__(self, node: Node, arm: MockArm, lock: Lock, robot: RobotProfile) -> None:
         self._node, self._arm, self._lock, self._joints = node, arm, lock, robot.joints
-        self._active: object = None  # the handle of the goal that the arm follows
+        self._active: ServerGoalHandle | None = None
         ActionServer(
             node,
             FollowJointTrajectory,
@@ -63,15 +63,18 @@ class ArmController:
             )
         if handle.is_cancel_requested:
             handle.canceled()
-        elif handle is not self._active:
+        elif self._replaced(handle):
             handle.abort()
             return Result(error_code=Result.INVALID_GOAL, error_string="replaced by a newer goal")
         else:
             handle.succeed()
         return Result()
 
+    def _replaced(self, handle: ServerGoalHandle) -> bool:
+        return handle is not self._active
+
     def _wait_for_end(self, handle: ServerGoalHandle) -> None:
-        wait_until(lambda: handle is not self._active or not self._arm.moving, 10 * MAX_DURATION)
+        wait_until(lambda: self._replaced(handle) or not self._arm.moving, 10 * MAX_DURATION)
 
     def _read(self, message: JointTrajectory) -> Trajectory:
         names, points = list(message.joint_names), message.points
