@@ -45,7 +45,9 @@ def scene_config() -> SceneConfig:
 def render_example(settings: Settings, config: SceneConfig, index: int) -> Example:
     seed = seed_for("scene reader", index)
     rng, names = np.random.default_rng(seed), list(kitchens())
-    with closing(World(settings, random_scenario(names[index % len(names)], rng), seed)) as world:
+    with closing(
+        World(settings, random_scenario(names[index % len(names)], rng), seed, exact=False)
+    ) as world:
         scene = true_scene(world.true_state)
         scramble_toys(world, rng)
         frame, masks = world.cameras.capture("front"), front_masks(world)

@@ -14,7 +14,8 @@ from rich.progress import track
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 # A worker holds both encoders, about 1.5 GB.
 _MAX_WORKERS = 8

@@ -72,7 +72,8 @@ def _shapes() -> tuple[dict[int, ConvexHull], dict[int, Array]]:
     """By geom: the hull of each solid one, and points on those that travel."""
     model = mujoco.MjModel.from_xml_path(str(PANDA_MJCF))
     hulls = {
-        int(geom): ConvexHull(_vertices(model, geom)) for geom in np.flatnonzero(model.geom_contype)
+        geom: ConvexHull(_vertices(model, geom))
+        for geom in np.flatnonzero(model.geom_contype).tolist()
     }
     fixed_links = {model.body(name).id for name in ("link0", "link1")}
     travelling = [geom for geom in hulls if model.geom_bodyid[geom] not in fixed_links]

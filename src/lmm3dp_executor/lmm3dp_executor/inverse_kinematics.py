@@ -34,5 +34,7 @@ class InverseKinematics:
             step = mink.solve_ik(
                 self._configuration, [self._task], 1.0, "daqp", damping=1e-4, limits=self._limits
             )
-            self._configuration.integrate_inplace(step, _MAX_STEP / max(np.abs(step).max(), _MAX_STEP))
+            self._configuration.integrate_inplace(
+                step, _MAX_STEP / max(np.abs(step).max(), _MAX_STEP)
+            )
         return None

@@ -15,7 +15,7 @@ _STANDSTILL = 1e-4
 
 
 def time_path(path: Array, settings: Settings, min_duration: float = 0.0) -> Trajectory:
-    """The fastest timing of evenly spaced waypoints that the limits allow, if it lasts long enough."""
+    """The fastest timing of evenly spaced waypoints within the limits and `min_duration`."""
     if np.abs(path - path[0]).max() < _STANDSTILL:
         return Trajectory(np.array([0, _SAMPLE_PERIOD]), path[[0, -1]], np.zeros((2, 7)))
     scale, profile = settings.motion.speed_scale, settings.robot

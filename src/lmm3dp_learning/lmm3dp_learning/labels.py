@@ -33,7 +33,7 @@ def label_steps(
         if not workspace.contains(keyframe.pose.position):
             raise Lmm3dpError(
                 ErrorCode.OUTSIDE_WORKSPACE,
-                f"keyframe {number} is outside the workspace; widen `workspace`, or record it again.",
+                f"keyframe {number} is outside the workspace; widen that, or record it again.",
             )
         hand = robot.tcp_pose(state.joints)
         contact = next(

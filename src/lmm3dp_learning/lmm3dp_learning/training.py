@@ -45,7 +45,7 @@ class Trainer:
         self._parallel = accelerator.prepare(self.network)
 
     def step(self, number: int) -> dict[str, float]:
-        """Its randomness and its learning rate follow from `number`, so a resumed run is the same."""
+        """Randomness and learning rate follow from `number`, so a resumed run is the same."""
         recipe, accelerator = self._recipe, self._accelerator
         rng = np.random.default_rng((recipe.seed, number, accelerator.process_index))
         torch.manual_seed(rng.integers(2**63))
@@ -128,7 +128,7 @@ def _save_state(trainer: Trainer, step: int, path: Path) -> None:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands large blocks back to the kernel, and faulting them in again takes a third of a step."""
+    """Else glibc hands large blocks back to the kernel, and every step faults them in again."""
     trim_threshold, max_mappings = -1, -4
     ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
     ctypes.CDLL(None).mallopt(max_mappings, 0)

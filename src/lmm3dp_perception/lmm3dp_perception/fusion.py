@@ -23,7 +23,7 @@ class FieldNetwork(nn.Module):
         absent = geometry.points.new_zeros(*geometry.points.shape[:2], self.config.width)
         semantic = self._back_project(patches, geometry) if self.config.use_dino else absent
         geometric = self.geometric(geometry) if self.config.use_pointnext else absent
-        return self.fuse(torch.cat([semantic, geometric], -1))  # type: ignore[no-any-return]
+        return self.fuse(torch.cat([semantic, geometric], -1))
 
     def _back_project(self, patches: Tensor, geometry: Geometry) -> Tensor:
         # Narrowing the patches before spreading them over the points gives the same, sooner.

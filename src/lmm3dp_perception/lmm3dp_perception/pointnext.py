@@ -48,7 +48,7 @@ class Aggregation(nn.Module):
         messages = self.feature(features) + position
         rows = _flat_index(neighbours, points.shape[1]).flatten(0, 1)
         pooled = _max_over_rows(messages.flatten(0, 1), rows).view(*neighbours.shape[:2], -1)
-        return self.norm(pooled - position[:, : pooled.shape[1]]).relu()  # type: ignore[no-any-return]
+        return self.norm(pooled - position[:, : pooled.shape[1]]).relu()
 
 
 def _max_over_rows(values: Tensor, rows: Tensor) -> Tensor:
@@ -74,7 +74,7 @@ class InvResMlp(nn.Module):
         self.expand = mlp(width, 2 * width, width)
 
     def forward(self, points: Tensor, features: Tensor, neighbours: Tensor) -> Tensor:
-        return features + self.expand(self.aggregate(points, features, neighbours))  # type: ignore[no-any-return]
+        return features + self.expand(self.aggregate(points, features, neighbours))
 
 
 class PointNext(nn.Module):
@@ -116,7 +116,7 @@ class PointNext(nn.Module):
         middle = self.from_top(
             _with_parent(middle_points, middle, top, geometry.top_parents, _MIDDLE)
         )
-        return near + self.from_middle(  # type: ignore[no-any-return]
+        return near + self.from_middle(
             _with_parent(points, near, middle, geometry.middle_parents, _NEAR)
         )
 

@@ -31,7 +31,7 @@ class SceneConfig(StrictModel):
 
 def pixel_maps(frame: CameraFrame, grid: Grid) -> Tensor:
     """Colour and position in the base frame (6, rows, columns), at two pixels a cell."""
-    size = tuple(2 * CELLS_PER_PATCH * side for side in grid)
+    size = (2 * CELLS_PER_PATCH * grid[0], 2 * CELLS_PER_PATCH * grid[1])
     rows, columns = np.indices(frame.depth.shape)
     depth = np.nan_to_num(frame.depth, nan=0, posinf=0, neginf=0)[..., None]
     rays = np.stack([columns, rows, np.ones_like(rows)], -1) @ np.linalg.inv(frame.intrinsics).T

@@ -1,7 +1,7 @@
 """Versioned safetensors files that carry their own configuration."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 POLICY_FILE = "policy.safetensors"
 
 
-def save_weights(path: Path, parts: dict[str, tuple[pydantic.BaseModel, nn.Module]]) -> None:
+def save_weights(path: Path, parts: Mapping[str, tuple[pydantic.BaseModel, nn.Module]]) -> None:
     """Each named part is a network, with the configuration that builds it."""
     tensors = {
         f"{name}.{key}": value.detach().cpu().contiguous()

@@ -33,7 +33,7 @@ class Attention(nn.Module):
             scores = scores + torch.where(mask, 0, -1e4).to(scores.dtype)[:, None, None]
         attended = scores.softmax(-1) @ value
         queries = queries + self.out(attended.transpose(1, 2).flatten(2))
-        return queries + self.feed_forward(queries)  # type: ignore[no-any-return]
+        return queries + self.feed_forward(queries)
 
 
 class OffsetCode(nn.Module):
@@ -53,4 +53,4 @@ class OffsetCode(nn.Module):
         length = offsets.norm(dim=-1, keepdim=True)
         moments = torch.cat([x * x - y * y, 2 * x * y], -1) / (length + 0.01)
         plain = torch.cat([offsets, length, moments], -1) * 8 / max(self.wavelengths)
-        return self.linear(torch.cat([plain, phases.sin(), phases.cos()], -1))  # type: ignore[no-any-return]
+        return self.linear(torch.cat([plain, phases.sin(), phases.cos()], -1))

@@ -57,8 +57,9 @@ class KeyframeTransformer(nn.Module):
         self.widen = nn.Linear(field_width, width)
         self.from_zoom, self.from_hand = OffsetCode(width, (0.4, 0.12)), OffsetCode(width, (0.8,))
         self.blocks = nn.ModuleList(Attention(width, config.heads) for _ in range(config.layers))
-        self.point_head = nn.Sequential(nn.LayerNorm(width), mlp(width, width, 8 + _ROTATION))
-        self.point_head[-1][-1].weight.data /= 10
+        head = mlp(width, width, 8 + _ROTATION)
+        head.get_parameter("2.weight").data /= 10  # so that the first votes are small
+        self.point_head = nn.Sequential(nn.LayerNorm(width), head)
         self.refine = QueryRefinement(config)
         self.flag_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3))
 

@@ -31,7 +31,9 @@ class Cameras:
 
     names = ("front", "wrist")
 
-    def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, rng: np.random.Generator):
+    def __init__(
+        self, model: mujoco.MjModel, data: mujoco.MjData, rng: np.random.Generator
+    ) -> None:
         self._model, self._data, self._rng = model, data, rng
         self._errors = {
             name: random_offset(CALIBRATION_SHIFT, CALIBRATION_TURN, rng, exact=True)
@@ -72,7 +74,10 @@ class Cameras:
             self._context = mujoco.MjrContext(self._model, mujoco.mjtFontScale.mjFONTSCALE_50)
             mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         camera = mujoco.MjvCamera()
-        camera.type, camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, self._model.camera(name).id
+        camera.type, camera.fixedcamid = (
+            mujoco.mjtCamera.mjCAMERA_FIXED,
+            self._model.camera(name).id,
+        )
         options, everything = mujoco.MjvOption(), mujoco.mjtCatBit.mjCAT_ALL
         mujoco.mjv_updateScene(
             self._model, self._data, options, None, camera, everything, self._scene

@@ -33,7 +33,8 @@ class DirectArm:
                 self._world.step(_STOPPING_TIME)
         if arm.reflex:
             raise Lmm3dpError(
-                ErrorCode.REFLEX, f"A contact of over {REFLEX_FORCE:.0f} N tripped the arm's reflex."
+                ErrorCode.REFLEX,
+                f"A contact of over {REFLEX_FORCE:.0f} N tripped the arm's reflex.",
             )
         raise_if_cancelled(cancel)
 

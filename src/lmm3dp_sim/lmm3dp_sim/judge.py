@@ -47,8 +47,12 @@ def place_of(state: TrueState, name: str) -> str:
     bowls = [bowl for bowl in state.present if bowl != name and _is_in_bowl(state, name, bowl)]
     if bowls:
         return max(bowls, key=lambda bowl: state.object_pose(bowl).position[2])
-    places = (*state.kitchen.spots, COUNTER)
-    return next((place for place in places if state.is_inside(centre, place)), ELSEWHERE)
+    for place in state.kitchen.spots:
+        if state.is_inside(centre, place):
+            return place
+    # What is heaped in the sink can be as high as what stands on the counter.
+    over_a_place = any(state.is_over(centre, place) for place in state.kitchen.spots)
+    return COUNTER if state.is_inside(centre, COUNTER) and not over_a_place else ELSEWHERE
 
 
 def _is_in_bowl(state: TrueState, name: str, bowl: str) -> bool:

@@ -52,7 +52,8 @@ class Scenario(Arrangement):
     def _can_be_built(self) -> "Scenario":
         _require("kitchen", self.kitchen, kitchens())
         kitchen = kitchens()[self.kitchen]
-        for part in (self, self.expect, *self.disturbances):
+        _check_names(self.expect, kitchen)
+        for part in (self, *self.disturbances):
             _check_names(part, kitchen)
         if self.skill and self.plan_only:
             raise ValueError("skill and plan_only exclude each other; remove one")

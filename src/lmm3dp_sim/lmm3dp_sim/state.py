@@ -54,13 +54,21 @@ class TrueState:
         return Pose(hinge - turn.apply(hinge), turn)
 
     def is_inside(self, point: Array, place: str) -> bool:
+        return bool(self._within(point, place).all())
+
+    def is_over(self, point: Array, place: str) -> bool:
+        return bool(self._within(point, place)[:2].all())
+
+    def _within(self, point: Array, place: str) -> Array:
         local = self.site_pose(f"place/{place}").inverse().apply(point)
-        return bool((np.abs(local) <= self.model.site(f"kitchen/place/{place}").size).all())
+        return np.abs(local) <= self.model.site(f"kitchen/place/{place}").size
 
     def is_pinched(self, name: str) -> bool:
         pairs = self.model.geom_bodyid[self.data.contact.geom]
         touching = pairs[(pairs == self.body_id(name)).any(axis=1)]
-        return all(self.model.body(f"panda_{side}finger").id in touching for side in ("left", "right"))
+        return all(
+            self.model.body(f"panda_{side}finger").id in touching for side in ("left", "right")
+        )
 
     def spots(self, place: str) -> list[Pose]:
         """Where objects go in a sink, a drawer or on the stove: on its floor, facing as it does."""

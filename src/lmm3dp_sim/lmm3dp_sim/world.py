@@ -3,12 +3,14 @@
 import mujoco
 import numpy as np
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.observation import Observation, RobotState
 from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_core.settings import Settings
 from lmm3dp_sim.cameras import Cameras
 from lmm3dp_sim.catalogue import kitchens, object_names
 from lmm3dp_sim.franka import MAX_WIDTH, MockArm, MockGripper
+from lmm3dp_sim.judge import place_of
 from lmm3dp_sim.layout import set_fixtures, set_objects
 from lmm3dp_sim.model import build_model
 from lmm3dp_sim.scenario import Arrangement, Scenario
@@ -17,20 +19,26 @@ from lmm3dp_sim.state import TrueState
 CONTROL_PERIOD = 0.01
 
 _SETTLING_TIME = 0.4
+_LAYOUTS = 20
 
 
 class World:
     """The same scenario and seed give the same world. Close it to free the renderer."""
 
-    def __init__(self, settings: Settings, scenario: Scenario, seed: int | tuple[int, ...]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        scenario: Scenario,
+        seed: int | tuple[int, ...],
+        exact: bool = True,
+    ) -> None:
+        """Unless `exact`, objects that do not fit together are left as they fall."""
         self._rng, sensor_rng = np.random.default_rng(seed).spawn(2)
         toys = self._rng.choice(object_names(toys=True), scenario.distractors, replace=False)
         objects = scenario.objects | dict.fromkeys(toys.tolist(), COUNTER)
         arriving = [name for change in scenario.disturbances for name in change.objects]
         model = build_model(scenario.kitchen, dict.fromkeys([*objects, *arriving]), self._rng)
         data = mujoco.MjData(model)
-        data.qpos[:9] = data.ctrl[:] = (*settings.robot.home, MAX_WIDTH / 2, MAX_WIDTH / 2)
-        mujoco.mj_forward(model, data)
 
         kitchen = kitchens()[scenario.kitchen]
         self._model, self._data = model, data
@@ -40,15 +48,11 @@ class World:
             if model.geom(geom).name.startswith("kitchen/shows/")
         }
         self.true_state = TrueState(model, data, kitchen)
-        self.arm, self.gripper = MockArm(model, data), MockGripper(model, data)
         self.cameras = Cameras(model, data, sensor_rng)
 
         at_rest = {name: next(iter(states)) for name, states in kitchen.fixtures.items()}
-        set_fixtures(self.true_state, at_rest | scenario.fixtures, self._rng)
-        set_objects(self.true_state, objects, self._rng)
-        if GRIPPER in objects.values():
-            self._close_on_floating_object(settings.motion.grasp_force)
-        self.step(_SETTLING_TIME)
+        start = Arrangement(objects=objects, fixtures=at_rest | scenario.fixtures)
+        self._set_up(start, settings, exact)
 
     @property
     def time(self) -> float:
@@ -58,9 +62,12 @@ class World:
         for _ in range(round(duration / CONTROL_PERIOD)):
             self.arm.update(CONTROL_PERIOD)
             self.gripper.update(CONTROL_PERIOD)
-            mujoco.mj_step(self._model, self._data, round(CONTROL_PERIOD / self._model.opt.timestep))
+            mujoco.mj_step(
+                self._model, self._data, round(CONTROL_PERIOD / self._model.opt.timestep)
+            )
         for geom, fixture in self._shown_when_on.items():
-            is_on = self.true_state.travel(fixture) >= self.true_state.kitchen.fixtures[fixture]["on"][0]
+            on_from, _ = self.true_state.kitchen.fixtures[fixture]["on"]
+            is_on = self.true_state.travel(fixture) >= on_from
             self._model.geom_group[geom] = 0 if is_on else 5
 
     def robot_state(self) -> RobotState:
@@ -77,6 +84,34 @@ class World:
 
     def close(self) -> None:
         self.cameras.close()
+
+    def _set_up(self, start: Arrangement, settings: Settings, exact: bool) -> None:
+        """Draws layouts until one settles as it was asked for."""
+        for _ in range(_LAYOUTS):
+            mujoco.mj_resetData(self._model, self._data)
+            at_home = (*settings.robot.home, MAX_WIDTH / 2, MAX_WIDTH / 2)
+            self._data.qpos[:9] = self._data.ctrl[:] = at_home
+            mujoco.mj_forward(self._model, self._data)
+            self.arm, self.gripper = (
+                MockArm(self._model, self._data),
+                MockGripper(self._model, self._data),
+            )
+            set_fixtures(self.true_state, start.fixtures, self._rng)
+            set_objects(self.true_state, start.objects, self._rng)
+            if GRIPPER in start.objects.values():
+                self._close_on_floating_object(settings.motion.grasp_force)
+            self.step(_SETTLING_TIME)
+            astray = [
+                name
+                for name, place in start.objects.items()
+                if place_of(self.true_state, name) != place
+            ]
+            if not (exact and astray):
+                return
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION,
+            f"There is no room for {astray[0]} in {start.objects[astray[0]]}; put less there.",
+        )
 
     def _close_on_floating_object(self, force: float) -> None:
         gravity = self._model.opt.gravity.copy()

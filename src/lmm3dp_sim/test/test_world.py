@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from lmm3dp.paths import SETTINGS
+from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.settings import load_settings
 from lmm3dp_sim.cameras import MIN_RANGE
 from lmm3dp_sim.catalogue import object_names
@@ -38,6 +39,11 @@ def test_the_settled_scene_is_the_one_asked_for(scenario, seed):
     scene = true_scene(world.true_state)
     assert scene.objects == scenario.objects
     assert scenario.fixtures.items() <= scene.fixtures.items()
+
+
+def test_a_scene_that_does_not_settle_as_asked_is_refused():
+    with pytest.raises(Lmm3dpError, match=r"no room for \w+ in sink"):
+        World(CELL, Scenario(objects=dict.fromkeys(object_names(), "sink")), 0)
 
 
 def test_the_judge_names_what_is_wrong():

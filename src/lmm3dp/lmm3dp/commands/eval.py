@@ -56,9 +56,8 @@ def run(args: argparse.Namespace) -> int:
 
     for score in scores:
         for failure in score.failures:
-            print(
-                f"{score.name} #{failure.index}, {failure.instruction!r}: {'; '.join(failure.problems)} ({failure.cause})"
-            )
+            trial = f"{score.name} #{failure.index}, {failure.instruction!r}"
+            print(f"{trial}: {'; '.join(failure.problems)} ({failure.cause})")
     Console().print(score_table(scores))
     planners = {result.planner for score in scores for result in score.results} - {""}
     print(f"Seed {args.seed}, checkpoint {digest}, planner {', '.join(planners) or 'none'}.")
