@@ -4,6 +4,7 @@ from pathlib import Path
 
 import huggingface_hub
 import torch
+from safetensors import SafetensorError
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
@@ -40,7 +41,14 @@ def load_frozen(name: str, architecture: str) -> torch.nn.Module:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    model: torch.nn.Module = getattr(transformers, architecture).from_pretrained(locate(name))
+    try:
+        model: torch.nn.Module = getattr(transformers, architecture).from_pretrained(locate(name))
+    except (OSError, ValueError, SafetensorError) as error:
+        raise Lmm3dpError(
+            ErrorCode.ENCODER_UNAVAILABLE,
+            f"The encoder {name} has no readable safetensors weights in {locate(name)}; "
+            "delete a damaged download, or name another encoder.",
+        ) from error
     return model.eval().requires_grad_(False)
 
 

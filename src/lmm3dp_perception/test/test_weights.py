@@ -3,6 +3,7 @@ import torch
 
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_perception.config import FieldConfig
+from lmm3dp_perception.encoders import load_frozen
 from lmm3dp_perception.weights import Weights, save_weights
 
 
@@ -33,3 +34,12 @@ def test_a_damaged_or_newer_file_is_refused_by_name(saved, damage, cause):
     saved[0].write_bytes(damage(saved[0].read_bytes()))
     with pytest.raises(Lmm3dpError, match=f"BAD_CHECKPOINT.*{cause}"):
         Weights(saved[0])
+
+
+@pytest.mark.parametrize("weights", [None, b"cut off"])
+def test_an_encoder_without_whole_weights_is_refused_by_name(tmp_path, weights):
+    (tmp_path / "config.json").write_text('{"model_type": "dinov2"}')
+    if weights:
+        (tmp_path / "model.safetensors").write_bytes(weights)
+    with pytest.raises(Lmm3dpError, match="ENCODER_UNAVAILABLE"):
+        load_frozen(str(tmp_path), "AutoModel")
