@@ -29,6 +29,10 @@ def test_a_misspelt_settings_key_is_named(tmp_path):
     assert_refused(["demo", f"config:={path}"], "BAD_CONFIGURATION", "'max_keyframe'")
 
 
+def test_an_empty_instruction_is_refused_before_the_graph_starts():
+    assert_refused(["demo", " "], "EMPTY_INSTRUCTION")
+
+
 def test_a_missing_checkpoint_is_named(tmp_path):
     assert_refused(["up", f"checkpoint:={tmp_path / 'none'}"], "BAD_CHECKPOINT", "none")
 

@@ -35,7 +35,9 @@ class Weights:
     def __init__(self, path: Path) -> None:
         self._path = path
         if not path.is_file():
-            raise self._bad("is missing")
+            raise self._bad(
+                "is missing" if path.parent.is_dir() else "is missing, as is its folder"
+            )
         with self._reading(), safetensors.safe_open(path, "pt") as file:
             self._metadata: dict[str, str] = file.metadata() or {}
             self._tensors: dict[str, Tensor] = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118

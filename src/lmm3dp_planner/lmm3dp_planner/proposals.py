@@ -8,6 +8,8 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, load_yaml, user_home, write_atomically
 from lmm3dp_planner.forms import Line, Name, Version
 
+HOW_TO_TEACH = "To teach it, add demonstrations and a skill file: see docs/training.md."
+
 
 class Proposal(StrictModel):
     version: Version = 1
@@ -23,7 +25,7 @@ class SkillMissing(Lmm3dpError):
         super().__init__(
             ErrorCode.SKILL_MISSING,
             f"No skill fits, so the planner proposes '{proposal.name}'. {proposal.purpose} "
-            f"Teach it with `./run teach {proposal.name}`.",
+            + HOW_TO_TEACH,
         )
         self.proposal = proposal
 

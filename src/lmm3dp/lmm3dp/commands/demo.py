@@ -16,6 +16,7 @@ from lmm3dp_core.files import user_home
 from lmm3dp_core.ros import STARTUP_TIMEOUT, spinning_node
 from lmm3dp_core.settings import load_settings
 from lmm3dp_core.signals import interrupt_once
+from lmm3dp_planner.task import checked_instruction
 from lmm3dp_sim.judge import unmet
 
 
@@ -38,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
         Path(arguments["scenario"]) if arguments["scenario"] else None,
         int(arguments["seed"]),
     )
+    checked_instruction(plan.instruction)
     video = user_home() / "videos" / f"{datetime.now():%Y%m%d-%H%M%S}-{arguments['seed']}.mp4"
     print(f"Starting the graph with seed:={arguments['seed']}", flush=True)
     interrupt_once()

@@ -5,16 +5,17 @@ import time
 from pathlib import Path
 
 from lmm3dp.arguments import positive_int
-from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp.paths import SCENARIOS, SETTINGS, SHIPPED_CHECKPOINT
 from lmm3dp_core.files import user_home, write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("targets", nargs="+", metavar="SUITE_OR_FILE")
+    suites = sorted(path.name for path in SCENARIOS.iterdir())
+    add("targets", nargs="+", metavar="SUITE_OR_FILE", help=f"shipped: {', '.join(suites)}")
     add("--trials", type=positive_int, default=50, metavar="N", help="for each file (50)")
-    add("--seed", type=int, default=1, metavar="S")
-    add("--planner", choices=("offline", "lmm"), default="", help="default: lmm if a key is set")
+    add("--seed", type=int, default=1, metavar="S", help="draws the layouts (1)")
+    add("--planner", choices=("offline", "lmm"), default="", help="by default, as for `up`")
     add("--model", default="", help="for the lmm planner")
     add("--checkpoint", type=Path, default=SHIPPED_CHECKPOINT, metavar="DIR")
     add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")

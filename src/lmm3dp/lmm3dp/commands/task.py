@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     interrupt_once()
     with spinning_node("lmm3dp_task") as node:
+        print("Looking for /run_task ...", flush=True)
         client = wait_for_graph(node, args.wait, Event())
         print_result(send_task(client, " ".join(args.instruction), Event()))
     return 0

@@ -13,7 +13,13 @@ from lmm3dp_core.settings import Settings, load_settings
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, metavar="DIR", help="default: $LMM3DP_HOME/checkpoints/trained")
-    add("--recipe", type=Path, default=CONFIG / "train" / "default.yaml", metavar="FILE")
+    add(
+        "--recipe",
+        type=Path,
+        default=CONFIG / "train" / "default.yaml",
+        metavar="FILE",
+        help="default: config/train/default.yaml",
+    )
     add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
     add("--steps", type=positive_int, metavar="N", help="in place of the recipe's")
     source = parser.add_mutually_exclusive_group().add_argument
