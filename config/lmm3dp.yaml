@@ -19,7 +19,7 @@ cameras:
   wrist: {namespace: /camera/wrist, rate: 5}
 
 # The cloud is cropped to this box, and a keyframe outside it is refused.
-workspace: {low: [0.02, -0.72, -0.09], high: [0.85, 0.64, 0.42]}
+workspace: {low: [0.02, -0.72, -0.09], high: [0.85, 0.72, 0.42]}
 
 # No move, not even a contact move, enters these.
 fixed_geometry:

@@ -52,6 +52,10 @@ class Pose:
     def distance_to(self, other: "Pose") -> float:
         return float(np.linalg.norm(self.position - other.position))
 
+    def twist_to(self, other: "Pose") -> float:
+        """The signed turn about this pose's z axis."""
+        return float((self.rotation.inv() * other.rotation).as_rotvec()[2])
+
     def angle_to(self, other: "Pose") -> float:
         return float((self.rotation.inv() * other.rotation).magnitude())
 

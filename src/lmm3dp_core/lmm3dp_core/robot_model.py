@@ -6,14 +6,16 @@ from pathlib import Path
 import mujoco
 import numpy as np
 from scipy.spatial import ConvexHull
+from scipy.spatial.transform import Rotation
 
-from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.geometry import HAND_DOWN, Array, Pose, nearest_twin
 from lmm3dp_core.observation import RobotState
 
 PANDA_MJCF = Path(__file__).parent / "panda" / "panda.xml"
 
 _BOX_CORNERS = np.array(np.meshgrid([-1, 1], [-1, 1], [-1, 1])).reshape(3, -1).T
 _SURFACE_SPACING = 0.02
+_HAND_MOUNT = np.pi / 4  # the hand's yaw when the last joint is at 0
 # How far depth noise and calibration error scatter the arm's own points. The fingers get less,
 # so that what they hold stays in the cloud.
 _ARM_MARGIN, _FINGER_MARGIN = 0.02, 0.008
@@ -65,6 +67,15 @@ class RobotModel:
         self._data.qpos[:7] = state.joints
         self._data.qpos[7:] = state.gripper_width / 2
         mujoco.mj_kinematics(self.model, self._data)
+
+
+def twin_with_room(pose: Pose, twist: float) -> Rotation:
+    """Of a hand rotation and its twin, the one that leaves the wrist more room to go on turning
+    by `twist` about the approach axis, as a hinged door makes it do."""
+    bearing = np.arctan2(pose.position[1], pose.position[0])
+    wrist_centred = Rotation.from_euler("z", bearing + _HAND_MOUNT) * HAND_DOWN
+    half_way = Rotation.from_euler("z", twist / 2)
+    return nearest_twin(pose.rotation * half_way, wrist_centred) * half_way.inv()
 
 
 @cache

@@ -11,6 +11,7 @@ class FieldConfig(StrictModel):
     image_channels: PositiveInt = 384
     # Rows and columns of DINO patches for each camera. The front one is far away, and needs more.
     grids: dict[str, tuple[PositiveInt, PositiveInt]] = {"front": (21, 28), "wrist": (12, 16)}
+    patch_share: float = Field(1, gt=0, le=1)  # of each grid, that DINO encodes
     points: int = Field(1280, ge=256)
     width: PositiveInt = 64
     use_dino: bool = True

@@ -1,39 +1,65 @@
 """Frozen DINOv2 patch features, and their projection onto points."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 
 from lmm3dp_core.geometry import Array
 from lmm3dp_core.observation import CameraFrame
-from lmm3dp_perception.encoders import default_device, fast_dtype, load_frozen
+from lmm3dp_perception.encoders import default_device, fastest_precision, load_frozen
+from lmm3dp_perception.patches import Grid, PatchChoice
+from lmm3dp_perception.quantized import Int8Network
 
 PATCH = 14
-
-Grid = tuple[int, int]  # rows and columns of patches
 
 _MEAN, _STD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 # A point further than this behind what a camera sees is hidden from it.
 _HIDDEN = 0.03
 
 
+class _Layers(nn.Module):
+    """All that follows the embedding of the patches."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.encoder, self.norm = model.encoder, model.layernorm
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self.norm(self.encoder(tokens).last_hidden_state)
+
+
 class Dino:
-    def __init__(self, name: str, dtype: torch.dtype | None = None) -> None:
+    def __init__(self, name: str, precision: torch.dtype | None = None) -> None:
+        """`precision` is by default the fastest that the hardware has."""
         self._device = default_device()
-        self._dtype = dtype or fast_dtype(self._device)
-        self._model = load_frozen(name, "AutoModel").to(self._device, self._dtype)
+        self.precision = precision or fastest_precision(self._device)
+        self._dtype = torch.float32 if self.precision == torch.int8 else self.precision
+        model: Any = load_frozen(name, "AutoModel").to(self._device, self._dtype)
+        layers = _Layers(model).eval()
+        self._embed = model.embeddings
+        self._layers: Callable[[Tensor], Tensor] = (
+            Int8Network(layers, model.config.hidden_size)
+            if self.precision == torch.int8
+            else layers
+        )
 
     @torch.no_grad()
-    def __call__(self, color: Array, grid: Grid) -> Tensor:
+    def __call__(self, color: Array, grid: Grid, choice: PatchChoice | None = None) -> Tensor:
         """Features (rows * columns, channels) of an RGB image, as float16 on the CPU."""
         rows, columns = grid
+        kept, stand_ins = choice or (np.arange(rows * columns),) * 2
         image = Image.fromarray(color).resize(
             (columns * PATCH, rows * PATCH), Image.Resampling.BILINEAR
         )
         pixels = ((torch.from_numpy(np.array(image)) / 255 - _MEAN) / _STD).permute(2, 0, 1)
-        tokens: Tensor = self._model(pixels[None].to(self._device, self._dtype)).last_hidden_state
-        return tokens[0, -rows * columns :].to("cpu", torch.float16)
+        tokens = self._embed(pixels[None].to(self._device, self._dtype))
+        summary, patches = tokens[:, : -rows * columns], tokens[:, -rows * columns :]
+        features = self._layers(torch.cat([summary, patches[:, kept]], 1))
+        return features[0, -len(kept) :].to("cpu", torch.float16)[stand_ins]
 
 
 def project(points: Array, frame: CameraFrame, grid: Grid) -> tuple[Array, Array]:

@@ -65,6 +65,13 @@ def fast_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def fastest_precision(device: torch.device) -> torch.dtype:
+    """For a frozen network: int8 on a CPU with VNNI, without which its sums would saturate."""
+    if device.type == "cpu" and torch.cpu._is_vnni_supported():
+        return torch.int8
+    return fast_dtype(device)
+
+
 if __name__ == "__main__":
     try:
         locate(IMAGE_ENCODER)

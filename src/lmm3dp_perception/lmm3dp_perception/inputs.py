@@ -9,10 +9,12 @@ from torch import Tensor
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array
-from lmm3dp_core.observation import Observation
+from lmm3dp_core.observation import CameraFrame, Observation
+from lmm3dp_core.settings import Box
 from lmm3dp_perception.cloud import Cloud
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.dino import Dino, project
+from lmm3dp_perception.patches import Grid, choose_patches
 from lmm3dp_perception.sampling import sample_points
 
 GROUP = 12  # neighbours of each point
@@ -34,15 +36,15 @@ class Geometry(NamedTuple):
     patch_weight: Tensor  # (n, 4 * cameras), summing to 1 or, for an unseen point, to 0
 
 
-def encode_images(observation: Observation, config: FieldConfig, dino: Dino) -> Tensor:
+def encode_images(
+    observation: Observation, config: FieldConfig, dino: Dino, workspace: Box
+) -> Tensor:
     """The patch features (patches, channels) of all the cameras, one after another."""
-    if missing := config.grids.keys() - observation.frames.keys():
-        raise Lmm3dpError(
-            ErrorCode.CAMERA_UNAVAILABLE,
-            f"The checkpoint needs a camera named {min(missing)!r}; add it to `cameras`.",
-        )
     return torch.cat(
-        [dino(observation.frames[name].color, grid) for name, grid in config.grids.items()]
+        [
+            dino(frame.color, grid, choose_patches(frame, grid, workspace, config.patch_share))
+            for frame, grid in _views(observation, config)
+        ]
     )
 
 
@@ -54,8 +56,8 @@ def build_geometry(
     _, fine = KDTree(cloud.points, balanced_tree=False).query(points, GROUP)
 
     indices, weights, first_patch = [], [], 0
-    for name, grid in config.grids.items():
-        index, weight = project(points, observation.frames[name], grid)
+    for frame, grid in _views(observation, config):
+        index, weight = project(points, frame, grid)
         indices.append(index + first_patch)
         weights.append(weight)
         first_patch += grid[0] * grid[1]
@@ -73,6 +75,15 @@ def build_geometry(
         torch.from_numpy(np.hstack(indices)).short(),
         torch.from_numpy(weight / np.maximum(weight.sum(axis=1, keepdims=True), 1e-6)).half(),
     )
+
+
+def _views(observation: Observation, config: FieldConfig) -> list[tuple[CameraFrame, Grid]]:
+    if missing := config.grids.keys() - observation.frames.keys():
+        raise Lmm3dpError(
+            ErrorCode.CAMERA_UNAVAILABLE,
+            f"The checkpoint needs a camera named {min(missing)!r}; add it to `cameras`.",
+        )
+    return [(observation.frames[name], grid) for name, grid in config.grids.items()]
 
 
 def _nearest(among: Array, to: Array, count: int) -> Tensor:

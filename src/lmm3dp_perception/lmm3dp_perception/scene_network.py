@@ -7,8 +7,8 @@ from torch.nn import functional
 
 from lmm3dp_core.files import StrictModel
 from lmm3dp_core.observation import CameraFrame
-from lmm3dp_perception.dino import Grid
 from lmm3dp_perception.encoders import IMAGE_ENCODER
+from lmm3dp_perception.patches import Grid
 
 CELLS_PER_PATCH = 2  # along each side
 

@@ -50,9 +50,9 @@ class Kitchen(StrictModel):
         kind = object_kinds()[name]
         if place in object_kinds():
             return kind.fits_in_bowl and place != name
-        return not (kind.bowl and self.is_drawer(place))
+        return not (kind.bowl and self.has_door(place))
 
-    def is_drawer(self, place: str) -> bool:
+    def has_door(self, place: str) -> bool:
         return "open" in self.fixtures.get(place, {})
 
 

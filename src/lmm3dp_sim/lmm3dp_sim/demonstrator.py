@@ -3,6 +3,7 @@
 Each generator yields the next keyframe once the one before has been carried out.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.geometry import HAND_DOWN, Array, Pose, nearest_twin
 from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.robot_model import twin_with_room
 from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_sim.catalogue import object_kinds
 from lmm3dp_sim.judge import place_of
@@ -20,7 +22,10 @@ _APPROACH, _CARRY = 0.11, 0.16
 _DROP, _DROP_IN_BOWL = 0.008, 0.03
 # Aiming a little past the end stop makes sure that the fixture reaches it.
 _OVERSHOOT = 0.025
-_SWEEP_SLACK = 0.028
+_MAX_TURN = np.radians(15)  # of a hinged door, from one keyframe to the next
+_PUSH_SLACK = 0.03  # from the handle to where the hand meets the door
+_RUN_UP, _FOLLOW_THROUGH, _SWEEP_OUT, _SWEEP_DEPTH = 0.09, 0.06, 0.035, 0.015
+_SWEEP_HAND = HAND_DOWN
 _ENOUGH_ROOM = 0.11
 # Fingers close along the x axis of what they face.
 _ACROSS = Rotation.from_euler("z", np.pi / 2) * HAND_DOWN
@@ -32,7 +37,9 @@ def demonstrate(state: TrueState, verb: str, target: str) -> Iterator[Keyframe]:
         return _grasp(state, target)
     if verb == "place":
         return _place(state, target)
-    return _operate(state, target, verb)
+    if not state.kitchen.has_door(target):
+        return _sweep(state, target, verb)
+    return _pull_open(state, target) if verb == "open" else _push_shut(state, target)
 
 
 def _grasp(state: TrueState, name: str) -> Iterator[Keyframe]:
@@ -68,20 +75,51 @@ def _place(state: TrueState, place: str) -> Iterator[Keyframe]:
     yield Keyframe(release.translated([0, 0, _APPROACH]), gripper_open=True, avoid_collisions=False)
 
 
-def _operate(state: TrueState, fixture: str, wanted: str) -> Iterator[Keyframe]:
-    at_rest = wanted == next(iter(state.kitchen.fixtures[fixture]))
-    handle = state.site_pose(f"handle/{fixture}")
-    end = state.fixture_motion(fixture, -_OVERSHOOT if at_rest else 1 + _OVERSHOOT) @ handle
-    is_lever = not state.kitchen.is_drawer(fixture)
-    across = (state.body_pose("unit") if is_lever else handle).rotation * _ACROSS
-    grip, end = _facing(state, handle.position, across), _facing(state, end.position, across)
-    if is_lever:
-        # A pinched lever jams against its hinge, so the open hand sweeps it with one finger.
-        end = end.translated((end.position - grip.position) / end.distance_to(grip) * _SWEEP_SLACK)
-    yield Keyframe(grip.translated([0, 0, _APPROACH]), gripper_open=True, avoid_collisions=True)
-    yield Keyframe(grip, gripper_open=is_lever, avoid_collisions=False)
-    yield Keyframe(end, gripper_open=True, avoid_collisions=False)
-    yield Keyframe(end.translated([0, 0, _APPROACH]), gripper_open=True, avoid_collisions=False)
+def _pull_open(state: TrueState, door: str) -> Iterator[Keyframe]:
+    grip, *path = _handle_path(state, door, 1 + _OVERSHOOT)
+    return _stroke(grip, path, pinch=True)
+
+
+def _push_shut(state: TrueState, door: str) -> Iterator[Keyframe]:
+    """With the fingers open around the handle, so that the push need not be exact."""
+    grip, *path = _handle_path(state, door, -_OVERSHOOT)
+    to_door = grip.inverse().apply(state.body_pose(door).position)
+    slack = Pose.from_xyzw([np.sign(to_door[0]) * _PUSH_SLACK, 0, 0])
+    return _stroke(grip, [pose @ slack for pose in path], pinch=False)
+
+
+def _sweep(state: TrueState, lever: str, wanted: str) -> Iterator[Keyframe]:
+    """A pinched lever jams against its hinge, so a finger of the open hand brushes it over."""
+    handle = state.site_pose(f"handle/{lever}")
+    middle = state.fixture_motion(lever, 0.5) @ handle
+    # The handle's x axis points to the state at rest.
+    ahead = 1 if wanted == next(iter(state.kitchen.fixtures[lever])) else -1
+    start, end = (
+        _facing(state, middle.apply([x, _SWEEP_OUT, -_SWEEP_DEPTH]), middle.rotation * _SWEEP_HAND)
+        for x in (-ahead * _RUN_UP, ahead * _FOLLOW_THROUGH)
+    )
+    return _stroke(start, [end], pinch=False)
+
+
+def _handle_path(state: TrueState, door: str, travel: float) -> list[Pose]:
+    """The hand at a door's handle, from where that stands to `travel`."""
+    handle = state.site_pose(f"handle/{door}")
+    legs = max(1, math.ceil((1 + _OVERSHOOT) * state.swing(door) / _MAX_TURN))
+    path = [
+        state.fixture_motion(door, share) @ Pose(handle.position, handle.rotation * _ACROSS)
+        for share in np.linspace(state.travel(door), travel, 1 + legs)
+    ]
+    twin = path[0].rotation.inv() * twin_with_room(path[0], path[0].twist_to(path[-1]))
+    return [Pose(pose.position, pose.rotation * twin) for pose in path]
+
+
+def _stroke(start: Pose, path: list[Pose], *, pinch: bool) -> Iterator[Keyframe]:
+    """Down to `start`, along the path, and up again."""
+    yield Keyframe(start.translated([0, 0, _APPROACH]), gripper_open=True, avoid_collisions=True)
+    for pose in (start, *path[:-1]):
+        yield Keyframe(pose, gripper_open=not pinch, avoid_collisions=False)
+    for pose in (path[-1], path[-1].translated([0, 0, _APPROACH])):
+        yield Keyframe(pose, gripper_open=True, avoid_collisions=False)
 
 
 def _facing(state: TrueState, position: Array, rotation: Rotation) -> Pose:

@@ -32,7 +32,7 @@ def set_fixtures(state: TrueState, fixtures: dict[str, str], rng: np.random.Gene
         contents = [item for item in state.present if place_of(state, item) == name]
         before = state.body_pose(name)
         state.set_travel(name, travel)
-        for item in contents if state.kitchen.is_drawer(name) else ():
+        for item in contents if state.kitchen.has_door(name) else ():
             _put(state, item, state.body_pose(name) @ before.inverse() @ state.object_pose(item))
 
 
@@ -94,7 +94,7 @@ def _in_container(state: TrueState, name: str, place: str, rng: np.random.Genera
         # It stands as the arm would leave it, with the side to pinch at the spot.
         pose = pose.translated([kind.grasp[1], 0, 0])
     pose = pose.translated(np.append(rng.uniform(-_SPOT_SHIFT, _SPOT_SHIFT, 2), 0))
-    if not state.kitchen.is_drawer(place):
+    if not state.kitchen.has_door(place):
         return Pose(pose.position, _any_yaw(rng))
     yaw = rng.choice([-np.pi / 2, np.pi / 2]) + rng.uniform(-_DRAWER_TURN, _DRAWER_TURN)
     return Pose(pose.position, pose.rotation * Rotation.from_euler("z", yaw))

@@ -44,11 +44,16 @@ class TrueState:
         self.data.qpos[joint.qposadr[0]] = travel * joint.range[1]
         mujoco.mj_forward(self.model, self.data)
 
+    def swing(self, fixture: str) -> float:
+        """The angle that a fixture turns through from end to end; 0 if it slides."""
+        joint = self.model.joint(f"kitchen/{fixture}")
+        return float(joint.range[1]) * bool(joint.type[0] == mujoco.mjtJoint.mjJNT_HINGE.value)
+
     def fixture_motion(self, fixture: str, travel: float) -> Pose:
         """The rigid motion that would bring a fixture from where it stands to `travel`."""
         joint = self.model.joint(f"kitchen/{fixture}")
         step = (travel - self.travel(fixture)) * joint.range[1] * self.data.xaxis[joint.id]
-        if joint.type[0] == mujoco.mjtJoint.mjJNT_SLIDE.value:
+        if not self.swing(fixture):
             return Pose(step, Rotation.identity())
         turn, hinge = Rotation.from_rotvec(step), self.data.xanchor[joint.id]
         return Pose(hinge - turn.apply(hinge), turn)
@@ -71,11 +76,10 @@ class TrueState:
         )
 
     def spots(self, place: str) -> list[Pose]:
-        """Where objects go in a sink, a drawer or on the stove: on its floor, facing as it does."""
+        """Where objects go in a place that is not a bowl: on its floor, facing as it does."""
         site, pose = self.model.site(f"kitchen/place/{place}"), self.site_pose(f"place/{place}")
-        centre = site.pos + self.model.body_pos[site.bodyid[0]] * self.kitchen.is_drawer(place)
         return [
-            Pose(pose.apply([x - centre[0], y - centre[1], -site.size[2]]), pose.rotation)
+            Pose(pose.apply([x, y, -site.size[2]]), pose.rotation)
             for x, y in self.kitchen.spots[place]
         ]
 

@@ -10,7 +10,7 @@ from lmm3dp_sim.scenario import Expectation, Scenario
 
 _VERBS = {"open": "open", "closed": "close", "on": "turn on", "off": "turn off"}
 # As in the paper's Table 3, which leaves the other pairs to test composition.
-_SHOWN_IN_SINK, _SHOWN_IN_DRAWER = ("pineapple", "starfruit"), ("pineapple", "duck")
+_SHOWN_IN_SINK, _SHOWN_BEHIND_DOOR = ("pineapple", "starfruit"), ("pineapple", "duck")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> 
         expect = Expectation(fixtures={task.target: task.verb})
 
     in_use = {*objects.values(), task.target if task.verb == "place" else GRIPPER}
-    fixtures |= {place: "open" for place in in_use if layout.is_drawer(place)}
+    fixtures |= {place: "open" for place in in_use if layout.has_door(place)}
     objects |= {place: COUNTER for place in in_use if place in object_kinds()}
     for name in rng.permutation([name for name in object_names() if name not in objects])[:4]:
         # A second object may join a place in use, where that has a spot for it.
@@ -104,8 +104,8 @@ def _containers_for(name: str, kitchen: str) -> list[str]:
 def _shown_in(task: Task) -> list[str]:
     if task.target == "sink":
         return list(_SHOWN_IN_SINK)
-    if kitchens()[task.kitchen].is_drawer(task.target):
-        return list(_SHOWN_IN_DRAWER)
+    if kitchens()[task.kitchen].has_door(task.target):
+        return list(_SHOWN_BEHIND_DOOR)
     if task.target in object_kinds():
         fitting = [name for name, kind in object_kinds().items() if kind.fits_in_bowl]
         return [name for name in reversed(fitting) if name != task.target]

@@ -1,15 +1,15 @@
-# Positions are in the frame of the unit, whose geometry is in first.xml.
+# The geometry is in first.xml.
 front_camera: {position: [1.25, -0.5, 0.94], look_at: [0.42, -0.06, 0]}
 
-# Objects on the counter are drawn with their centres anywhere in this rectangle that the arm can reach.
+# Objects on the counter are drawn with their centres anywhere in this rectangle of the unit that the arm can reach.
 counter: {low: [0.31, -0.21], high: [0.79, 0.11]}
 
-# Where the first and the second object go in each place; for a drawer, as it stands when shut.
+# Where the first and the second object go in each place, from its middle and along its axes.
 spots:
-  sink: [[0.41, -0.4], [0.52, -0.4]]
-  stove: [[0.13, -0.39]]
-  left_drawer: [[0.295, 0.65]]
-  right_drawer: [[0.505, 0.65]]
+  sink: [[-0.05, 0.01], [0.06, 0.01]]
+  stove: [[-0.02, 0]]
+  left_drawer: [[0, -0.005]]
+  right_drawer: [[0, -0.005]]
 
 # Each state holds over a share of the joint's travel. Between the two, a fixture is `ajar`.
 fixtures:
