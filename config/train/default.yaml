@@ -1,8 +1,10 @@
 # The recipe of the shipped checkpoint. lmm3dp_learning/recipe.py lists the other keys.
-steps: 9000
+steps: 12000
 batch_size: 12
 learning_rate: 0.002
 weight_decay: 0.05
+samplings: 3
+field: {patch_share: 0.45}
 
 # Each phrase of an instruction is also shown as these.
 rewordings:
@@ -21,3 +23,5 @@ rewordings:
   starfruit: [star fruit]
   left drawer: [red drawer, left red drawer]
   right drawer: [orange drawer, right orange drawer]
+  left cabinet: [purple cabinet, left cupboard, left cabinet door]
+  right cabinet: [yellow cabinet, right cupboard, right cabinet door]

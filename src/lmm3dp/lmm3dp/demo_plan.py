@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lmm3dp.paths import SCENARIOS
+from lmm3dp_sim.catalogue import FIRST_KITCHEN
 from lmm3dp_sim.scenario import Expectation, Scenario, default_scenario, load_scenarios
 
 DEFAULT_INSTRUCTION = "Wash the pineapple."
@@ -16,20 +17,27 @@ class DemoPlan:
     expect: Expectation | None
 
 
-def plan_demo(instruction: str | None, scenario_file: Path | None, seed: int) -> DemoPlan:
+def plan_demo(
+    instruction: str | None, scenario_file: Path | None, seed: int, kitchen: str = ""
+) -> DemoPlan:
     """The user's file comes first, then a shipped scenario with the same instruction."""
     own = load_scenarios(scenario_file) if scenario_file else []
     if instruction is None:
         instruction = (own and _draw(own, seed).instruction) or DEFAULT_INSTRUCTION
     own_matches = _with_instruction(own, instruction)
-    matches = own_matches or _shipped(instruction)
-    scene = _draw(own_matches or own or matches or [default_scenario(seed)], seed)
+    kitchen = _draw(own, seed).kitchen if own else kitchen or FIRST_KITCHEN
+    matches = own_matches or _shipped(instruction, kitchen)
+    scene = _draw(own_matches or own or matches or [default_scenario(seed, kitchen)], seed)
     return DemoPlan(instruction, scene, _draw(matches, seed).expect if matches else None)
 
 
-def _shipped(instruction: str) -> list[Scenario]:
+def _shipped(instruction: str, kitchen: str) -> list[Scenario]:
     for path in sorted(SCENARIOS.rglob("*.yaml")):
-        plain = [each for each in load_scenarios(path) if _is_plain_task(each)]
+        plain = [
+            each
+            for each in load_scenarios(path)
+            if each.kitchen == kitchen and _is_plain_task(each)
+        ]
         if matches := _with_instruction(plain, instruction):
             return matches
     return []

@@ -38,6 +38,7 @@ ARGUMENTS = {
     "confirm": Argument("Hold each step for a decision on /confirm_step.", "false", SWITCH),
     "checkpoint": Argument("The folder of a trained checkpoint.", str(SHIPPED_CHECKPOINT)),
     "config": Argument("The settings file.", str(SETTINGS)),
+    "kitchen": Argument("The simulated kitchen, if there is no scenario.", "", ("first", "second")),
     "scenario": Argument("A scenario file that sets the simulated scene; by default a random one."),
     "seed": Argument("Draws the simulated layout; by default a new one each time."),
 }
@@ -55,7 +56,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
     return [
         NodeDescription(package, executable, {name: arguments[name] for name in parameters})
         for package, executable, parameters in (
-            ("lmm3dp_sim", "simulator", ("config", "scenario", "seed")),
+            ("lmm3dp_sim", "simulator", ("config", "kitchen", "scenario", "seed")),
             ("lmm3dp_executor", "executor", ("config",)),
             ("lmm3dp_perception", "features", ("config", "checkpoint")),
             ("lmm3dp_policy", "policy", ("config", "checkpoint")),
@@ -94,6 +95,8 @@ def resolve(given: Mapping[str, str]) -> dict[str, str]:
         if value and ARGUMENTS[name].choices and value not in ARGUMENTS[name].choices:
             raise _bad(unknown_name(name, value, ARGUMENTS[name].choices))
     arguments = {name: given.get(name) or each.default for name, each in ARGUMENTS.items()}
+    if arguments["kitchen"] and arguments["scenario"]:
+        raise _bad("A scenario names its own kitchen; give kitchen:= or scenario:=, not both")
     for name in ("checkpoint", "config", "scenario"):
         if arguments[name]:
             arguments[name] = str(Path(arguments[name]).expanduser().absolute())

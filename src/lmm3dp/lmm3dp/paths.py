@@ -7,5 +7,6 @@ _PACKAGE = Path(__file__).resolve().parent
 # In a checkout, `config` is a link to the top-level folder; an install holds a copy.
 CONFIG = (_PACKAGE / "config").resolve()
 SETTINGS = CONFIG / "lmm3dp.yaml"
+DEFAULT_RECIPE = CONFIG / "train" / "default.yaml"
 SCENARIOS = CONFIG / "scenarios"
 SHIPPED_CHECKPOINT = _PACKAGE / "checkpoint"

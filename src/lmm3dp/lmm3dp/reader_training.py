@@ -19,7 +19,7 @@ from lmm3dp_sim.judge import true_scene
 from lmm3dp_sim.label_maker import front_masks, random_scenario, scramble_toys
 from lmm3dp_sim.world import World
 
-SCENES, STEPS = 1000, 6000
+SCENES, STEPS = 1000, 2500
 
 _dino = cache(Dino)
 

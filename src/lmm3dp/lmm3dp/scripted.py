@@ -9,7 +9,7 @@ import numpy as np
 
 from lmm3dp.seeds import seed_for
 from lmm3dp.wiring import direct_executor
-from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.parallel import parallel_map
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
@@ -33,8 +33,17 @@ class _Job:
     folder: Path
 
 
-def record_scripted(settings: Settings, count: int, root: Path) -> list[Path]:
-    """The folders of `count` demonstrations a task. Those already under `root` are kept."""
+def record_scripted(
+    settings: Settings, count: int, root: Path, only: str | None = None
+) -> list[Path]:
+    """The folders of `count` demonstrations a task, in the kitchen `only` or in all.
+
+    Those already under `root` are kept.
+    """
+    if only and only.lower() not in kitchens():
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION, f"That is an {unknown_name('kitchen', only, kitchens())}"
+        )
     jobs = [
         _Job(
             settings,
@@ -42,7 +51,7 @@ def record_scripted(settings: Settings, count: int, root: Path) -> list[Path]:
             index,
             root / kitchen / task.instruction.replace(" ", "_") / f"{index:03}",
         )
-        for kitchen in kitchens()
+        for kitchen in ([only.lower()] if only else kitchens())
         for task in demonstrated_tasks(kitchen)
         for index in range(count)
     ]

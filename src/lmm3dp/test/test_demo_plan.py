@@ -26,6 +26,12 @@ def test_the_default_demo_is_judged_by_the_pineapple_and_the_water():
     assert len(unmet(plan.expect, Scene({"pineapple": "counter"}, {"faucet": "off"}))) >= 2
 
 
+def test_the_scene_and_its_judge_are_of_the_kitchen_asked_for():
+    assert plan_demo(None, None, 0, "second").scene.kitchen == "second"
+    plan = plan_demo("Open both drawer doors.", None, 0, "second")
+    assert (plan.scene.kitchen, plan.expect) == ("second", None)
+
+
 def test_a_shipped_instruction_brings_its_scene_in_any_letter_case(shipped):
     plan = plan_demo(" wash the DUCK", None, seed=0)
     assert plan.scene.objects == {"duck": "counter"}

@@ -7,6 +7,7 @@ import pytest
 from lmm3dp import graph
 from lmm3dp.private_domain import FIRST_PORT, PORTS_PER_DOMAIN, private_domain
 from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_sim.catalogue import kitchens
 
 
 @pytest.mark.parametrize(
@@ -17,13 +18,19 @@ from lmm3dp_core.errors import Lmm3dpError
         ("seed:=-1", "whole number"),
         ("seed:=1.5", "whole number"),
         ("robot:=ur5", "unknown robot 'ur5'"),
+        ("kitchen:=third", "first, second"),
+        ("kitchen:=second scenario:=mine.yaml", "not both"),
         ("planner:=gpt", "lmm, offline"),
         ("config:=nowhere.yaml", "nowhere.yaml"),
     ],
 )
 def test_a_bad_argument_is_named(assignment, problem):
     with pytest.raises(Lmm3dpError, match=problem):
-        graph.resolve(graph.parse([assignment]))
+        graph.resolve(graph.parse(assignment.split()))
+
+
+def test_every_kitchen_can_be_launched():
+    assert graph.ARGUMENTS["kitchen"].choices == tuple(kitchens())
 
 
 def test_the_nodes_get_absolute_paths_and_a_drawn_seed():

@@ -10,7 +10,7 @@ from lmm3dp_sim.scenario import load_scenarios
 from lmm3dp_sim.tasks import demonstrated_tasks
 from symbolic_kitchen import SymbolicKitchen
 
-SUITES = ("planning", "long-horizon", "recovery")
+SUITES = ("planning", "long-horizon", "recovery", "cabinets")
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,9 @@ def home(tmp_path, monkeypatch):
 def test_the_offline_planner_passes(path):
     for scenario in load_scenarios(path):
         changes = {each.after_skill: each.objects | each.fixtures for each in scenario.disturbances}
-        kitchen = SymbolicKitchen(disturbances=changes, **scenario.objects, **scenario.fixtures)
+        fixtures = kitchens()[scenario.kitchen].fixtures
+        at_rest = {name: next(iter(states)) for name, states in fixtures.items()}
+        kitchen = SymbolicKitchen(at_rest | scenario.fixtures, None, changes, **scenario.objects)
         result, expect = kitchen.loop().run(scenario.instruction), scenario.expect
         assert unmet(expect, kitchen.scene, len(result.steps), result.outcome) == []
         assert result.outcome == (expect.outcome or "done")

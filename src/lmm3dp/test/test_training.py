@@ -1,13 +1,20 @@
 """From the scripted demonstrator to a checkpoint that the policy loads."""
 
+import os
+import socket
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 from accelerate import Accelerator
+from safetensors.torch import load_file
 
-from lmm3dp.paths import SETTINGS
+from lmm3dp.paths import CONFIG, SETTINGS
 from lmm3dp.scripted import show_task
 from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.files import load_yaml
 from lmm3dp_core.settings import load_settings
 from lmm3dp_learning import training
 from lmm3dp_learning.augmentation import augment
@@ -27,7 +34,10 @@ SMALL = Recipe(
     steps=250,
     batch_size=4,
     learning_rate=0.004,
-    field=FieldConfig(points=512, width=32, grids={"front": (9, 12), "wrist": (6, 8)}),
+    color_variants=2,
+    field=FieldConfig(
+        points=512, width=32, grids={"front": (9, 12), "wrist": (6, 8)}, patch_share=0.6
+    ),
     policy=PolicyConfig(width=48, layers=1, zoom_points=48),
 )
 
@@ -44,21 +54,27 @@ def cached(demonstration, tmp_path_factory):
     return cache_features([root / "take"], SMALL, CELL.workspace, root / "cache")
 
 
-@pytest.mark.parametrize("task", demonstrated_tasks("first"), ids=lambda task: task.instruction)
+@pytest.mark.parametrize(
+    "task",
+    # Grasping is the same in both kitchens.
+    demonstrated_tasks("first") + demonstrated_tasks("second")[7:],
+    ids=lambda task: f"{task.kitchen}: {task.instruction}",
+)
 def test_the_demonstrator_satisfies_the_judge_by_contact_alone(task):
     steps = show_task(CELL, task, index=1).steps
     assert [step.keyframe.avoid_collisions for step in steps[:3]] == [True, False, False]
 
 
-def test_twenty_tasks_are_shown_and_the_composition_pairs_never():
-    tasks, shown = demonstrated_tasks("first"), set()
+@pytest.mark.parametrize(("kitchen", "door"), [("first", "drawer"), ("second", "cabinet")])
+def test_twenty_tasks_are_shown_and_the_composition_pairs_never(kitchen, door):
+    tasks, shown = demonstrated_tasks(kitchen), set()
     for task in tasks:
         for index in range(10):
             scenario = demonstration_scenario(task, index, np.random.default_rng(index))
             shown |= scenario.expect.objects.items()
     assert len(tasks) == 20
     assert {name for name, place in shown if place == "sink"} == {"pineapple", "starfruit"}
-    assert {name for name, place in shown if "drawer" in place} == {"pineapple", "duck"}
+    assert {name for name, place in shown if door in place} == {"pineapple", "duck"}
 
 
 def test_training_fits_the_keyframes_it_was_shown(demonstration, cached, tmp_path):
@@ -92,6 +108,72 @@ def test_a_killed_run_keeps_the_old_checkpoint_and_resumes_to_the_same_weights(
     assert (tmp_path / POLICY_FILE).read_bytes() == b"the old one"
     training.train_policy(cached, recipe, tmp_path, Accelerator())
     assert (ran[5:], Weights(tmp_path / POLICY_FILE).digest) == ([3, 4, 5], whole)
+
+
+@pytest.mark.parametrize("part", ["dino", "pointnext", "votes"])
+def test_an_ablation_leaves_its_part_untrained(cached, part):
+    recipe = SMALL.without(part)
+    trainer = training.Trainer(KeyframeDataset(cached, recipe), recipe, Accelerator())
+    terms, field = trainer.step(0), trainer.network.field
+    used = {
+        "dino": field.semantic.weight.grad is not None,
+        "pointnext": field.geometric.stem.weight.grad is not None,
+        "votes": "votes" in terms,
+    }
+    assert [name for name, is_used in used.items() if not is_used] == [part]
+
+
+def test_the_papers_recipe_trains(cached):
+    paper = load_yaml(CONFIG / "train" / "paper.yaml", Recipe)
+    recipe = paper.model_copy(update={"field": SMALL.field, "steps": 12, "batch_size": 4})
+    trainer = training.Trainer(KeyframeDataset(cached, recipe), recipe, Accelerator())
+    losses = [trainer.step(number)["rotation"] for number in range(recipe.steps)]
+    assert isinstance(*trainer.optimizers, torch.optim.Adam)
+    assert losses[-1] < 0.9 * losses[0]
+
+
+def test_training_goes_on_from_a_checkpoint_of_the_same_shape(cached, tmp_path):
+    brief = SMALL.model_copy(update={"steps": 2})
+    training.train_policy(cached, brief, tmp_path / "old", Accelerator())
+    still = brief.model_copy(update={"learning_rate": 1e-30, "seed": 1})
+    training.train_policy(cached, still, tmp_path / "new", Accelerator(), tmp_path / "old")
+    old, new = (load_file(tmp_path / name / POLICY_FILE) for name in ("old", "new"))
+    assert all(torch.allclose(old[key], new[key]) for key in old)
+    with pytest.raises(Lmm3dpError, match=r"BAD_CONFIGURATION.*`policy`"):
+        training.train_policy(
+            cached, brief.without("votes"), tmp_path / "new", Accelerator(), tmp_path / "old"
+        )
+
+
+def test_two_processes_share_each_batch_and_write_one_checkpoint(cached, tmp_path):
+    root, recipe = cached[0].parents[1], tmp_path / "recipe.yaml"
+    recipe.write_text(SMALL.model_copy(update={"steps": 3}).model_dump_json())
+    arguments = ["train", "--data", str(root), "--recipe", str(recipe), "--out", str(tmp_path)]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    cluster = os.environ | {
+        "LMM3DP_HOME": str(root),
+        "ACCELERATE_USE_CPU": "true",
+        "GLOO_SOCKET_IFNAME": "lo",
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(port),
+        "WORLD_SIZE": "2",
+        "OMP_NUM_THREADS": "1",
+    }
+    workers = [
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "lmm3dp", *arguments],
+            env=cluster | {"RANK": rank, "LOCAL_RANK": rank},
+        )
+        for rank in "01"
+    ]
+    try:
+        assert [worker.wait(300) for worker in workers] == [0, 0]
+    finally:
+        for worker in workers:
+            worker.kill()
+    assert Weights(tmp_path / POLICY_FILE).config("field", FieldConfig) == SMALL.field
+    assert len(list(tmp_path.glob("training/*/events.out.tfevents.*"))) == 1
 
 
 def test_a_diverged_run_writes_no_checkpoint(cached, tmp_path):

@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
@@ -32,8 +33,7 @@ class RobotModel:
     def tcp_pose(self, joints: Array) -> Pose:
         """The point between the fingertips: z along the approach, y along the fingers' travel."""
         self._set(RobotState(joints, 0.0))
-        site = self._data.site("tcp")
-        return Pose.from_matrix(np.c_[site.xmat.reshape(3, 3), site.xpos])
+        return pose_of(self._data.site("tcp"))
 
     def surface_points(self, state: RobotState) -> Array:
         """Points (n, 3), about 2 cm apart, on the links that travel."""
@@ -51,22 +51,29 @@ class RobotModel:
     def covers(self, points: Array, state: RobotState) -> Array:
         """Which of the observed points (n, 3) lie on the arm."""
         self._set(state)
-        covered = np.zeros(len(points), bool)
+        covered, squares = np.zeros(len(points), bool), np.einsum("ij,ij->i", points, points)
         for geom, hull in self._hulls.items():
             is_finger = "finger" in self.model.body(self.model.geom_bodyid[geom]).name
             margin = _FINGER_MARGIN if is_finger else _ARM_MARGIN
-            offsets = points - self._data.geom_xpos[geom]
-            reach = self.model.geom_rbound[geom] + margin
-            near = np.flatnonzero(np.einsum("ij,ij->i", offsets, offsets) < reach**2)
-            local = offsets[near] @ self._data.geom_xmat[geom].reshape(3, 3)
-            heights = local @ hull.equations[:, :3].T + hull.equations[:, 3]
-            covered[near] |= (heights < margin).all(axis=1)
+            centre, reach = self._data.geom_xpos[geom], self.model.geom_rbound[geom] + margin
+            in_reach = squares - points @ (2 * centre) < reach**2 - centre @ centre
+            near = np.flatnonzero(in_reach & ~covered)
+            local = (points[near] - centre) @ self._data.geom_xmat[geom].reshape(3, 3)
+            heights = hull.equations[:, :3] @ local.T
+            covered[near] = (heights < margin - hull.equations[:, 3:]).all(axis=0)
         return covered
 
     def _set(self, state: RobotState) -> None:
         self._data.qpos[:7] = state.joints
         self._data.qpos[7:] = state.gripper_width / 2
         mujoco.mj_kinematics(self.model, self._data)
+
+
+def pose_of(element: Any) -> Pose:
+    """Of a body or a site in MuJoCo's data. SciPy is far slower to convert a matrix."""
+    quaternion = np.empty(4)
+    mujoco.mju_mat2Quat(quaternion, element.xmat)
+    return Pose(element.xpos.copy(), Rotation.from_quat(quaternion, scalar_first=True))
 
 
 def twin_with_room(pose: Pose, twist: float) -> Rotation:

@@ -29,7 +29,14 @@ class Box(StrictModel):
         return self
 
     def contains(self, points: Array) -> Array:
-        return np.asarray(((points >= self.low) & (points <= self.high)).all(axis=-1))
+        # Axis by axis, as NumPy is slow along a dimension of three.
+        x, y, z = (
+            (along >= low) & (along <= high)
+            for along, low, high in zip(
+                np.moveaxis(points, -1, 0), self.low, self.high, strict=True
+            )
+        )
+        return np.asarray(x & y & z)
 
 
 class RobotProfile(StrictModel):

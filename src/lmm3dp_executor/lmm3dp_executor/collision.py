@@ -22,7 +22,7 @@ class CollisionChecker:
         self, settings: Settings, robot: RobotModel, start: RobotState, obstacles: Obstacles
     ) -> None:
         self._settings, self._robot, self._width = settings, robot, start.gripper_width
-        self._held, self._cloud = obstacles.held, KDTree(obstacles.fixed)
+        self._held, self._cloud = obstacles.held, KDTree(obstacles.fixed, balanced_tree=False)
         self._start = start.joints
         self._start_gap = _START_SLACK * self._gap(self._points(start.joints))
 
@@ -49,8 +49,9 @@ class CollisionChecker:
 
     def _gap(self, points: Array) -> float:
         clearance = self._settings.motion.clearance
-        distances, _ = self._cloud.query(points, distance_upper_bound=clearance)
-        return float(min(np.min(distances), clearance))
+        below_the_top = points[points[:, 2] < self._cloud.maxes[2] + clearance]
+        distances, _ = self._cloud.query(below_the_top, distance_upper_bound=clearance)
+        return float(np.min(distances, initial=clearance))
 
 
 def densify(waypoints: Array) -> Array:

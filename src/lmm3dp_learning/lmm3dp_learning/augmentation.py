@@ -11,11 +11,12 @@ from lmm3dp_learning.recipe import Augmentation
 from lmm3dp_perception.pointnext import take
 
 _SMALL_TURN = math.radians(8)
-_LIFT = 0.004
 # How far off the hand may be after an approach or a contact, and at the start of a skill.
 _APPROACH_SHIFT, _APPROACH_TURN = 0.012, math.radians(10)
 _CONTACT_SHIFT, _CONTACT_TURN = 0.003, math.radians(2)
 _START_SHIFT = 0.04
+# Now and then an empty hand has gone well astray, and must find its way back.
+_ASTRAY_SHARE, _ASTRAY_SHIFT = 0.2, 0.03
 _WIDTH_NOISE = 0.002
 _DECOY_RADIUS, _DECOY_DISTANCE = 0.04, 0.15
 
@@ -23,8 +24,7 @@ _DECOY_RADIUS, _DECOY_DISTANCE = 0.04, 0.15
 def augment(batch: Batch, config: Augmentation) -> Batch:
     if config.hand_jitter:
         batch = _jitter_hand(batch)
-    if config.turn:
-        batch = _turn(batch)
+    batch = _move(batch, config)
     return _vary_looks(_paint_decoys(batch, config.decoys), config)
 
 
@@ -41,16 +41,16 @@ def _paint_decoys(batch: Batch, count: int) -> Batch:
     return batch._replace(geometry=batch.geometry._replace(colors=colors))
 
 
-def _turn(batch: Batch) -> Batch:
-    """Turns scene and labels about the vertical. Nothing sees where that axis stands."""
+def _move(batch: Batch, config: Augmentation) -> Batch:
+    """Shifts scene and labels, and turns them about the vertical, wherever that axis stands."""
     geometry, labels = batch.geometry, batch.labels
-    limit = torch.where(batch.turns_freely, math.pi, _SMALL_TURN)
+    limit = torch.where(batch.turns_freely, math.pi, _SMALL_TURN) * config.turn
     turn = _yaw(limit * (2 * torch.rand_like(limit) - 1))
-    lift = _noise(labels.position, _LIFT) * labels.position.new_tensor([0, 0, 1])
+    shift = config.shift * (2 * torch.rand_like(labels.position) - 1)
 
     def move(points: Tensor) -> Tensor:
         flat = points.reshape(len(points), -1, 3)
-        return (flat @ turn.mT + lift[:, None]).view(points.shape)
+        return (flat @ turn.mT + shift[:, None]).view(points.shape)
 
     offsets = (geometry.offsets.flatten(1, 2).float() @ turn.mT).view(geometry.offsets.shape)
     return batch._replace(
@@ -68,13 +68,15 @@ def _turn(batch: Batch) -> Batch:
 def _jitter_hand(batch: Batch) -> Batch:
     """The demonstrator's approach is exact and the policy's is not, so it must learn to look."""
     labels = batch.labels
-    in_contact = labels.in_contact.bool()
+    in_contact, is_last = labels.in_contact.bool(), labels.flags[:, 2].bool()
+    holding = labels.gripper_width < OPEN_GRIP_WIDTH
+    astray = (torch.rand_like(labels.step) < _ASTRAY_SHARE) & ~holding & ~is_last
     shift = torch.where(in_contact, _CONTACT_SHIFT, _APPROACH_SHIFT)
+    shift = torch.where(astray, _ASTRAY_SHIFT, shift)
     shift = torch.where(labels.step == 0, _START_SHIFT, shift)
     turn = torch.where(in_contact, _CONTACT_TURN, _APPROACH_TURN)
     offset = shift[:, None] * torch.randn_like(labels.hand_position)
     # A held object stays where it is in the cloud, so the hand must stay with it.
-    holding = labels.gripper_width < OPEN_GRIP_WIDTH
     offset = torch.where(holding[:, None] & (labels.step == 0)[:, None], offset / 8, offset)
     return batch._replace(
         labels=labels._replace(

@@ -18,8 +18,8 @@ from lmm3dp_policy.language import TextEncoder
 # A skill's last keyframe only backs away, and is quickly learned.
 _LAST_KEYFRAME_WEIGHT = 0.15
 _OWN_WORDING = 0.4
-# Hands that agree less than this across a task's demonstrations follow an object's yaw.
-_STEADY_YAW = 0.9
+# Unless this share of a task's demonstrations start at about one yaw, it follows an object's.
+_STEADY_SHARE, _SAME_YAW = 0.7, np.radians(12)
 
 
 class Batch(NamedTuple):
@@ -53,8 +53,7 @@ class KeyframeDataset:
                 )
             closing_axes[instruction].append(complex(*tensors["rotation"][0, :2, 1]))
         self._turns_freely = {
-            instruction: abs(np.mean(np.square(axes))) < _STEADY_YAW
-            for instruction, axes in closing_axes.items()
+            instruction: not _is_steady(axes) for instruction, axes in closing_axes.items()
         }
         encoder = TextEncoder(recipe.policy.text_encoder)
         self._texts = {
@@ -71,6 +70,9 @@ class KeyframeDataset:
     def __len__(self) -> int:
         return len(self._steps)
 
+    def step(self, index: int) -> tuple[str, dict[str, Tensor]]:
+        return self._steps[index]
+
     def text_mean(self) -> Tensor:
         tokens = torch.cat([text for texts in self._texts.values() for text in texts])
         return tokens[tokens.any(-1)].mean(0)
@@ -79,7 +81,7 @@ class KeyframeDataset:
         return self.batch(rng.choice(len(self), size, p=self._chances).tolist(), rng)
 
     def batch(self, indices: list[int], rng: np.random.Generator) -> Batch:
-        instructions, steps = zip(*(self._steps[index] for index in indices), strict=True)
+        instructions, steps = zip(*map(self.step, indices), strict=True)
         samplings = rng.integers(len(steps[0]["points"]), size=len(steps))
         geometry = (
             torch.stack(
@@ -93,9 +95,15 @@ class KeyframeDataset:
             for texts in wordings
         ]
         return Batch(
-            torch.stack([step["patches"] for step in steps]),
+            torch.stack([step["patches"][rng.integers(len(step["patches"]))] for step in steps]),
             Geometry(*geometry),
             torch.stack(texts),
             Labels(*(torch.stack([step[key] for step in steps]) for key in Labels._fields)),
             torch.tensor([self._turns_freely[instruction] for instruction in instructions]),
         )
+
+
+def _is_steady(closing_axes: list[complex]) -> bool:
+    twins_alike = np.square(closing_axes)
+    agree = np.abs(np.angle(twins_alike[:, None] * twins_alike.conj())) < 2 * _SAME_YAW
+    return bool(agree.mean(1).max() >= _STEADY_SHARE)

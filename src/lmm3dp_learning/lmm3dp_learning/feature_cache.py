@@ -1,16 +1,20 @@
 """Runs the frozen part of perception once for each demonstration, and keeps the result on disk."""
 
 import hashlib
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import safetensors.torch
 import torch
+from PIL import Image, ImageEnhance
+from torch import Tensor
 
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import write_atomically
+from lmm3dp_core.observation import Observation
 from lmm3dp_core.parallel import parallel_map
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Box
@@ -22,7 +26,8 @@ from lmm3dp_perception.dino import Dino
 from lmm3dp_perception.inputs import Geometry, build_geometry, encode_images
 
 # Raise this when the cached tensors would come out differently.
-_VERSION = 1
+_VERSION = 2
+_COLOR_CHANGE = 0.3
 
 _dino = cache(Dino)
 
@@ -37,34 +42,57 @@ class _Job:
 
 def cache_features(folders: list[Path], recipe: Recipe, workspace: Box, root: Path) -> list[Path]:
     """One file a demonstration, named by all that it was made from."""
-    field = recipe.field.model_dump_json(include={"image_encoder", "grids", "points"})
+    field = recipe.field.model_dump_json(
+        include={"image_encoder", "grids", "patch_share", "points"}
+    )
+    settings = (_VERSION, field, recipe.samplings, recipe.color_variants, workspace)
     jobs = []
     for folder in folders:
         files = [
             (path.name, path.stat().st_size, path.stat().st_mtime_ns)
             for path in sorted(folder.iterdir())
         ]
-        key = hashlib.sha256(repr((_VERSION, field, recipe.samplings, workspace, files)).encode())
+        key = hashlib.sha256(repr((settings, files)).encode())
         jobs.append(_Job(folder, recipe, workspace, root / f"{key.hexdigest()[:24]}.safetensors"))
     parallel_map(_compute, [job for job in jobs if not job.path.exists()], "Encoding")
     return [job.path for job in jobs]
 
 
+def encode_observation(
+    observation: Observation, recipe: Recipe, workspace: Box, dino: Dino, rng: np.random.Generator
+) -> dict[str, Tensor]:
+    """`patches` for each colour variant, and each part of `Geometry` for each sampling."""
+    cloud = build_cloud(observation, workspace, RobotModel())
+    variants = [observation, *(_recolor(observation, rng) for _ in range(1, recipe.color_variants))]
+    patches = [encode_images(variant, recipe.field, dino, workspace) for variant in variants]
+    samplings = [
+        build_geometry(observation, cloud, recipe.field, rng) for _ in range(recipe.samplings)
+    ]
+    geometry = Geometry(*map(torch.stack, zip(*samplings, strict=True)))
+    return {"patches": torch.stack(patches), **geometry._asdict()}
+
+
+def _recolor(observation: Observation, rng: np.random.Generator) -> Observation:
+    frames = {}
+    for name, frame in observation.frames.items():
+        image = Image.fromarray(frame.color)
+        for change in (ImageEnhance.Brightness, ImageEnhance.Contrast, ImageEnhance.Color):
+            image = change(image).enhance(1 + rng.uniform(-_COLOR_CHANGE, _COLOR_CHANGE))
+        frames[name] = replace(frame, color=np.array(image))
+    return replace(observation, frames=frames)
+
+
 def _compute(job: _Job) -> None:
-    demonstration, config, robot = load_demonstration(job.folder), job.recipe.field, RobotModel()
-    rng, steps = np.random.default_rng(0), []
+    demonstration, dino = load_demonstration(job.folder), _dino(job.recipe.field.image_encoder)
+    # Each demonstration gets variants of its own, and the same ones on every machine.
+    rng = np.random.default_rng(zlib.crc32(demonstration.steps[0].keyframe.pose.position.tobytes()))
     try:
-        for step, labels in zip(
-            demonstration.steps, label_steps(demonstration, job.workspace, robot), strict=True
-        ):
-            cloud = build_cloud(step.observation, job.workspace, robot)
-            patches = encode_images(step.observation, config, _dino(config.image_encoder))
-            samplings = [
-                build_geometry(step.observation, cloud, config, rng)
-                for _ in range(job.recipe.samplings)
-            ]
-            geometry = Geometry(*map(torch.stack, zip(*samplings, strict=True)))
-            steps.append({"patches": patches, **geometry._asdict(), **labels._asdict()})
+        labels = list(label_steps(demonstration, job.workspace, RobotModel()))
+        steps = [
+            encode_observation(step.observation, job.recipe, job.workspace, dino, rng)
+            | label._asdict()
+            for step, label in zip(demonstration.steps, labels, strict=True)
+        ]
     except Lmm3dpError as error:
         raise Lmm3dpError(error.code, f"{job.folder}: {error.message}") from error
     tensors = {key: torch.stack([step[key] for step in steps]) for key in steps[0]}

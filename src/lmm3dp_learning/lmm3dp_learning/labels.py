@@ -22,6 +22,7 @@ class Labels(NamedTuple):
     rotation: Tensor  # (3, 3)
     flags: Tensor  # (3,) gripper open, avoid collisions, last keyframe
     anchor: Tensor  # (3,) where the keyframe acts: for an approach, the contact that follows it
+    twist: Tensor  # how far the hand turns about its approach axis from this keyframe to the last
 
 
 def label_steps(
@@ -49,5 +50,6 @@ def label_steps(
             keyframe.pose.rotation.as_matrix(),
             (keyframe.gripper_open, keyframe.avoid_collisions, keyframe is keyframes[-1]),
             contact.pose.position,
+            keyframe.pose.twist_to(keyframes[-1].pose),
         )
         yield Labels(*(torch.tensor(value, dtype=torch.float32) for value in values))

@@ -41,6 +41,7 @@ def losses(
         ).mean(),
         "rotation": _cross_entropy(prediction.rotation, rotation).sum(-1).mean(),
         "flags": 3 * functional.binary_cross_entropy_with_logits(prediction.flags, labels.flags),
+        "twist": functional.smooth_l1_loss(prediction.twist, labels.twist, beta=0.2),
     }
     if use_votes:
         votes, near = prediction.votes, take(distances[..., None], prediction.zoom)[..., 0]

@@ -1,19 +1,23 @@
 """Both halves of a checkpoint as one network, which is how they are trained."""
 
+import math
 from pathlib import Path
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_learning.dataset import Batch
 from lmm3dp_learning.losses import relevance_labels
 from lmm3dp_learning.recipe import Recipe
 from lmm3dp_perception.fusion import FieldNetwork
-from lmm3dp_perception.weights import POLICY_FILE, save_weights
+from lmm3dp_perception.pointnext import take
+from lmm3dp_perception.weights import POLICY_FILE, Weights, save_weights
 from lmm3dp_policy.proprioception import Proprioception
 from lmm3dp_policy.transformer import Guide, KeyframeTransformer, Prediction
 
 _ZOOM_JITTER = 0.018
+_THINNING = 5
 
 
 class JointNetwork(nn.Module):
@@ -22,17 +26,40 @@ class JointNetwork(nn.Module):
         self.field = FieldNetwork(recipe.field)
         self.policy = KeyframeTransformer(recipe.policy, recipe.field.width)
 
-    def forward(self, batch: Batch) -> Prediction:
-        labels, points, guide = batch.labels, batch.geometry.points, None
-        if self.training:
-            # In use the zoom lands on the surface nearest the anchor, give or take.
-            surface = (relevance_labels(points, labels.anchor)[..., None] * points).sum(1)
-            guide = Guide(surface + _ZOOM_JITTER * torch.randn_like(surface), labels.position)
+    def forward(self, batch: Batch) -> tuple[Prediction, Tensor]:
+        """The prediction, and the points that it was made from."""
+        labels, points = batch.labels, batch.geometry.points
+        # In use the zoom lands on the surface nearest the anchor, give or take.
+        surface = (relevance_labels(points, labels.anchor)[..., None] * points).sum(1)
+        guide = Guide(surface + _ZOOM_JITTER * torch.randn_like(surface), labels.position)
+        wanted, log_weights = self._focus(points, guide.zoom, labels.hand_position)
         arm = Proprioception(
             labels.hand_position, labels.hand_rotation, labels.gripper_width, labels.step.long()
         )
-        features = self.field(batch.patches, batch.geometry)
-        return self.policy(points, features, batch.text, arm, guide)
+        features, points = self.field(batch.patches, batch.geometry, wanted), take(points, wanted)
+        prediction = self.policy(points, features, batch.text, arm, guide)
+        return prediction._replace(relevance=prediction.relevance + log_weights), points
+
+    def _focus(self, points: Tensor, zoom: Tensor, hand: Tensor) -> tuple[Tensor, Tensor]:
+        """The points at the zoom and the hand, and a weighted sample that stands for the rest."""
+        to_zoom, to_hand = ((points - centre[:, None]).norm(dim=-1) for centre in (zoom, hand))
+        zoomed = to_zoom.topk(self.policy.config.zoom_points, largest=False).indices
+        order = torch.minimum(to_zoom, to_hand).scatter(1, zoomed, 0).argsort()
+        near, rest = order.tensor_split([zoomed.shape[1] * 3 // 2], 1)
+        sampled = rest[:, torch.randint(_THINNING, ()) :: _THINNING]
+        log_weights = torch.full_like(sampled[0], math.log(_THINNING), dtype=points.dtype)
+        return torch.cat([near, sampled], 1), nn.functional.pad(log_weights, (near.shape[1], 0))
+
+    def load(self, weights: Weights) -> None:
+        for name, half in (("field", self.field), ("policy", self.policy)):
+            if (stored := weights.config(name, type(half.config))) != half.config:
+                raise Lmm3dpError(
+                    ErrorCode.BAD_CONFIGURATION,
+                    f"To start from that checkpoint, the recipe's `{name}` must be "
+                    f"{stored.model_dump_json(exclude_defaults=True)}.",
+                )
+            weights.fill(name, half)
+        self.train()
 
     def save(self, checkpoint: Path) -> None:
         parts = {

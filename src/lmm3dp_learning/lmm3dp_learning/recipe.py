@@ -1,6 +1,8 @@
 """A training recipe, as the files in `config/train` give it."""
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from typing import Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from lmm3dp_core.files import StrictModel
 from lmm3dp_perception.config import FieldConfig
@@ -9,6 +11,7 @@ from lmm3dp_policy.config import PolicyConfig
 
 class Augmentation(StrictModel):
     turn: bool = True
+    shift: NonNegativeFloat = 0.007  # metres, at most, along each axis
     hand_jitter: bool = True
     decoys: NonNegativeInt = 3
     color_jitter: float = Field(0.2, ge=0, le=1)
@@ -20,10 +23,17 @@ class Recipe(StrictModel):
     steps: PositiveInt
     batch_size: PositiveInt
     learning_rate: PositiveFloat
+    optimizer: Literal["muon", "adam"] = "muon"
     weight_decay: float = Field(0, ge=0)
     seed: NonNegativeInt = 0
     samplings: PositiveInt = 4  # different choices of points, kept for each observation
+    color_variants: PositiveInt = 1  # of each image, that DINO encodes; the first is unchanged
     field: FieldConfig = FieldConfig()
     policy: PolicyConfig = PolicyConfig()
     augmentation: Augmentation = Augmentation()
     rewordings: dict[str, list[str]] = {}
+
+    def without(self, part: Literal["dino", "pointnext", "votes"]) -> "Recipe":
+        half = "policy" if part == "votes" else "field"
+        ablated = getattr(self, half).model_copy(update={f"use_{part}": False})
+        return self.model_copy(update={half: ablated})

@@ -19,12 +19,13 @@ from lmm3dp_learning.augmentation import augment
 from lmm3dp_learning.dataset import KeyframeDataset
 from lmm3dp_learning.losses import losses
 from lmm3dp_learning.network import JointNetwork
+from lmm3dp_learning.optimizers import make_optimizers
 from lmm3dp_learning.recipe import Recipe
 from lmm3dp_perception.encoders import default_device, fast_dtype
+from lmm3dp_perception.weights import POLICY_FILE, Weights
 
 _SAVE_EVERY, _LOG_EVERY = 200, 20
 _WARM_UP = 0.01
-_MIN_HIDDEN_WIDTH = 40
 
 
 def make_accelerator() -> Accelerator:
@@ -41,7 +42,7 @@ class Trainer:
         torch.manual_seed(recipe.seed)
         self.network = JointNetwork(recipe).to(accelerator.device)
         self.network.policy.text_mean.copy_(dataset.text_mean())
-        self.optimizers = _optimizers(self.network, recipe.weight_decay)
+        self.optimizers = make_optimizers(self.network, recipe)
         self._parallel = accelerator.prepare(self.network)
 
     def step(self, number: int) -> dict[str, float]:
@@ -54,9 +55,8 @@ class Trainer:
 
         size = max(1, recipe.batch_size // accelerator.num_processes)
         batch = augment(self._dataset.draw(size, rng).to(accelerator.device), recipe.augmentation)
-        terms = losses(
-            self._parallel(batch), batch.geometry.points, batch.labels, recipe.policy.use_votes
-        )
+        prediction, points = self._parallel(batch)
+        terms = losses(prediction, points, batch.labels, recipe.policy.use_votes)
         self.network.zero_grad()
         accelerator.backward(sum(terms.values()))
         if not accelerator.clip_grad_norm_(self.network.parameters(), 5.0).isfinite():
@@ -70,12 +70,20 @@ class Trainer:
 
 
 def train_policy(
-    cached: list[Path], recipe: Recipe, checkpoint: Path, accelerator: Accelerator
+    cached: list[Path],
+    recipe: Recipe,
+    checkpoint: Path,
+    accelerator: Accelerator,
+    start_from: Path | None = None,
 ) -> None:
     """Curves for TensorBoard, and the state to resume from, go in the checkpoint's `training/`."""
     trainer = Trainer(KeyframeDataset(cached, recipe), recipe, accelerator)
-    name = hashlib.sha256(repr((recipe, [path.name for path in cached])).encode()).hexdigest()[:12]
-    folder = checkpoint / "training" / name
+    inputs = [repr(recipe), *(path.name for path in cached)]
+    if start_from:
+        weights = Weights(start_from / POLICY_FILE)
+        trainer.network.load(weights)
+        inputs.append(weights.digest)
+    folder = checkpoint / "training" / hashlib.sha256(repr(inputs).encode()).hexdigest()[:12]
     state_file, first = folder / "state.pt", 0
     if state_file.exists():
         state = torch.load(state_file, accelerator.device, weights_only=True)
@@ -99,21 +107,6 @@ def train_policy(
                 _save_state(trainer, number + 1, state_file)
     trainer.network.save(checkpoint)
     state_file.unlink(missing_ok=True)
-
-
-def _optimizers(network: JointNetwork, weight_decay: float) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden layers, which it trains in far fewer steps, and AdamW for the rest."""
-    hidden: list[torch.Tensor] = []
-    rest: list[torch.Tensor] = []
-    for parameter in network.parameters():
-        is_hidden = parameter.ndim == 2 and min(parameter.shape) >= _MIN_HIDDEN_WIDTH
-        (hidden if is_hidden else rest).append(parameter)
-    return [
-        torch.optim.Muon(
-            hidden, weight_decay=weight_decay, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0, fused=True),
-    ]
 
 
 def _save_state(trainer: Trainer, step: int, path: Path) -> None:

@@ -14,11 +14,11 @@ from lmm3dp_core.settings import Box
 
 VOXEL = 0.008
 
-_SAMPLED_WIDTH = 320
+_READING_SPACING, _SAMPLED_WIDTHS = VOXEL / 2, (320, 160)
 _SAME_SURFACE = 0.02  # share of the depth
 _MIN_POINTS = 200
-# A point with fewer neighbours than this within two voxels is a stray reading.
-_MIN_NEIGHBOURS = 5
+# A point with fewer neighbours than this in the 27 voxels around it is a stray reading.
+_MIN_NEIGHBOURS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +28,21 @@ class Cloud:
 
 
 def build_cloud(observation: Observation, workspace: Box, robot: RobotModel) -> Cloud:
-    crop = o3d.geometry.AxisAlignedBoundingBox(workspace.low, workspace.high)
     merged = o3d.geometry.PointCloud()
     for name, frame in observation.frames.items():
         _check(name, frame)
-        merged += _back_project(frame).crop(crop)
+        merged += _back_project(frame, workspace)
     merged = merged.voxel_down_sample(VOXEL)
-    on_arm = robot.covers(np.asarray(merged.points), observation.robot)
-    merged = merged.select_by_index(np.flatnonzero(~on_arm))
-    if len(merged.points) >= _MIN_POINTS:
-        merged, _ = merged.remove_radius_outlier(_MIN_NEIGHBOURS, 2 * VOXEL)
-    if len(merged.points) < _MIN_POINTS:
+    points, colors = np.asarray(merged.points), np.asarray(merged.colors)
+    kept = np.flatnonzero(~robot.covers(points, observation.robot))
+    kept = kept[~_is_stray(points[kept], workspace)]
+    if len(kept) < _MIN_POINTS:
         raise Lmm3dpError(
             ErrorCode.EMPTY_CLOUD,
-            f"Only {len(merged.points)} points lie in the workspace; check that the cameras give "
+            f"Only {len(kept)} points lie in the workspace; check that the cameras give "
             "depth, and that their calibration and `workspace` are right.",
         )
-    return Cloud(np.asarray(merged.points, np.float32), np.asarray(merged.colors, np.float32))
+    return Cloud(points[kept].astype(np.float32), colors[kept].astype(np.float32))
 
 
 def _check(name: str, frame: CameraFrame) -> None:
@@ -56,22 +54,52 @@ def _check(name: str, frame: CameraFrame) -> None:
         )
 
 
-def _back_project(frame: CameraFrame) -> o3d.geometry.PointCloud:
-    step = max(1, frame.depth.shape[1] // _SAMPLED_WIDTH)
-    depth = np.nan_to_num(frame.depth[::step, ::step], nan=0, posinf=0, neginf=0)
-    depth = _smooth(depth)
-    rows, columns = np.nonzero(depth > 0)
-    pixels = np.c_[columns * step, rows * step, np.ones(len(rows))]
-    points = pixels @ np.linalg.inv(frame.intrinsics).T * depth[rows, columns, None]
-    cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(frame.pose.apply(points)))
-    cloud.colors = o3d.utility.Vector3dVector(frame.color[rows * step, columns * step] / 255)
+def _back_project(frame: CameraFrame, workspace: Box) -> o3d.geometry.PointCloud:
+    step = _pixel_step(frame)
+    depth = _smooth(np.nan_to_num(frame.depth[::step, ::step], nan=0, posinf=0, neginf=0))
+    rows, columns = np.ogrid[: frame.depth.shape[0] : step, : frame.depth.shape[1] : step]
+    to_ray = frame.pose.rotation.as_matrix() @ np.linalg.inv(frame.intrinsics)
+    axes = [
+        (along_row * columns + (along_column * rows + centre)) * depth + origin
+        for (along_row, along_column, centre), origin in zip(
+            to_ray, frame.pose.position, strict=True
+        )
+    ]
+    points = np.stack(axes, -1).reshape(-1, 3)
+    kept = np.flatnonzero(workspace.contains(points) & (depth.ravel() > 0))
+    cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(points.take(kept, 0)))
+    colors = frame.color[::step, ::step].reshape(-1, 3).take(kept, 0)
+    cloud.colors = o3d.utility.Vector3dVector(colors / 255)
     return cloud
+
+
+def _pixel_step(frame: CameraFrame) -> int:
+    """A camera that is close to the scene has far more pixels than there are voxels."""
+    readings = frame.depth[::8, ::8]
+    distance = np.median(np.append(readings[np.isfinite(readings) & (readings > 0)], 1))
+    step = frame.intrinsics[0, 0] * _READING_SPACING / distance
+    return max(1, int(np.clip(step, *(frame.depth.shape[1] / width for width in _SAMPLED_WIDTHS))))
 
 
 def _smooth(depth: Array) -> Array:
     """Averages each reading with those around it that lie on the same surface."""
     windows = sliding_window_view(np.pad(depth, 2), depth.shape)[::2, ::2]
-    alike = np.abs(windows - depth) < _SAME_SURFACE * depth
+    total, count, tolerance = depth.copy(), np.ones_like(depth), _SAME_SURFACE * depth
     # Neighbours count in opposite pairs only, so that a slope's edge is not pulled inwards.
-    alike &= alike[::-1, ::-1]
-    return np.asarray((windows * alike).sum((0, 1)) / np.maximum(alike.sum((0, 1)), 1))
+    for row, column in ((0, 0), (0, 1), (0, 2), (1, 0)):
+        one, other = windows[row, column], windows[2 - row, 2 - column]
+        alike = np.maximum(np.abs(one - depth), np.abs(other - depth)) < tolerance
+        total += alike * (one + other)
+        count += np.float32(2) * alike
+    return np.asarray(total / count)
+
+
+def _is_stray(points: Array, workspace: Box) -> Array:
+    """Counts neighbours on the voxel grid, which is 20 times faster than a search by radius."""
+    shape = (np.subtract(workspace.high, workspace.low) / VOXEL).astype(int) + 3
+    strides = np.array([shape[1] * shape[2], shape[2], 1])
+    cells = (((points - workspace.low) / VOXEL).astype(int) + 1) @ strides
+    occupied = np.zeros(shape.prod(), np.uint8)
+    occupied[cells] = 1
+    around = (np.indices((3, 3, 3)).reshape(3, -1).T - 1) @ strides
+    return np.asarray(occupied[around[:, None] + cells].sum(0, np.uint8) < _MIN_NEIGHBOURS)

@@ -19,6 +19,8 @@ PATCH = 14
 _MEAN, _STD = torch.tensor([0.485, 0.456, 0.406]), torch.tensor([0.229, 0.224, 0.225])
 # A point further than this behind what a camera sees is hidden from it.
 _HIDDEN = 0.03
+# Leaving these out raises the mean cosine to the float32 features from 0.93 to 0.99.
+_TOO_SPIKY_FOR_INT8 = r"/layer\.[012]/mlp/"
 
 
 class _Layers(nn.Module):
@@ -35,14 +37,14 @@ class _Layers(nn.Module):
 class Dino:
     def __init__(self, name: str, precision: torch.dtype | None = None) -> None:
         """`precision` is by default the fastest that the hardware has."""
-        self._device = default_device()
-        self.precision = precision or fastest_precision(self._device)
+        self.precision = precision or fastest_precision(default_device())
+        self._device = torch.device("cpu") if self.precision == torch.int8 else default_device()
         self._dtype = torch.float32 if self.precision == torch.int8 else self.precision
         model: Any = load_frozen(name, "AutoModel").to(self._device, self._dtype)
         layers = _Layers(model).eval()
         self._embed = model.embeddings
         self._layers: Callable[[Tensor], Tensor] = (
-            Int8Network(layers, model.config.hidden_size)
+            Int8Network(layers, model.config.hidden_size, _TOO_SPIKY_FOR_INT8)
             if self.precision == torch.int8
             else layers
         )

@@ -66,8 +66,8 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 
 def fastest_precision(device: torch.device) -> torch.dtype:
-    """For a frozen network: int8 on a CPU with VNNI, without which its sums would saturate."""
-    if device.type == "cpu" and torch.cpu._is_vnni_supported():
+    """For a frozen network: int8 on a CPU with vector instructions for it."""
+    if device.type == "cpu" and torch.cpu._is_avx2_supported():
         return torch.int8
     return fast_dtype(device)
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.inputs import Geometry
-from lmm3dp_perception.pointnext import PointNext, mlp
+from lmm3dp_perception.pointnext import Mlp, PointNext, take
 
 
 class FieldNetwork(nn.Module):
@@ -15,21 +15,27 @@ class FieldNetwork(nn.Module):
         self.semantic = nn.Linear(config.image_channels, config.width)
         self.geometric = PointNext(config.width)
         self.fuse = nn.Sequential(
-            mlp(2 * config.width, 2 * config.width, config.width), nn.LayerNorm(config.width)
+            Mlp(2 * config.width, 2 * config.width, config.width), nn.LayerNorm(config.width)
         )
 
-    def forward(self, patches: Tensor, geometry: Geometry) -> Tensor:
-        """Features (batch, n, width) from DINO's `patches` (batch, patches, channels)."""
-        absent = geometry.points.new_zeros(*geometry.points.shape[:2], self.config.width)
-        semantic = self._back_project(patches, geometry) if self.config.use_dino else absent
-        geometric = self.geometric(geometry) if self.config.use_pointnext else absent
+    def forward(self, patches: Tensor, geometry: Geometry, wanted: Tensor | None = None) -> Tensor:
+        """Features (batch, k, width) from DINO's `patches` (batch, patches, channels).
+
+        They are of the points `wanted` (batch, k), or else of all.
+        """
+        batch, count, _ = geometry.points.shape
+        if wanted is None:
+            wanted = torch.arange(count, device=patches.device).expand(batch, -1)
+        absent = geometry.points.new_zeros(*wanted.shape, self.config.width)
+        semantic = self._back_project(patches, geometry, wanted) if self.config.use_dino else absent
+        geometric = self.geometric(geometry, wanted) if self.config.use_pointnext else absent
         return self.fuse(torch.cat([semantic, geometric], -1))
 
-    def _back_project(self, patches: Tensor, geometry: Geometry) -> Tensor:
+    def _back_project(self, patches: Tensor, geometry: Geometry, wanted: Tensor) -> Tensor:
         # Narrowing the patches before spreading them over the points gives the same, sooner.
         narrow = self.semantic(patches.float()).float().flatten(0, 1) / 2
         first = torch.arange(len(patches), device=patches.device) * patches.shape[1]
-        rows = (geometry.patch_index + first[:, None, None]).flatten(0, 1)
-        weights = geometry.patch_weight.flatten(0, 1).float()
+        rows = (take(geometry.patch_index, wanted) + first[:, None, None]).flatten(0, 1)
+        weights = take(geometry.patch_weight, wanted).flatten(0, 1).float()
         spread = nn.functional.embedding_bag(rows, narrow, mode="sum", per_sample_weights=weights)
-        return spread.view(*geometry.points.shape[:2], -1)
+        return spread.view(*wanted.shape, -1)

@@ -8,6 +8,7 @@ import torch
 from lmm3dp_core.observation import Observation
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Box
+from lmm3dp_core.stopwatch import Stopwatch
 from lmm3dp_perception.cloud import build_cloud
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.dino import Dino
@@ -19,24 +20,32 @@ from lmm3dp_perception.weights import POLICY_FILE, Weights
 
 
 class FieldBuilder:
-    def __init__(self, checkpoint: Path, workspace: Box, dtype: torch.dtype | None = None) -> None:
-        """`dtype` is DINO's; by default, the fastest that the hardware has."""
+    def __init__(self, checkpoint: Path, workspace: Box, *, reference: bool = False) -> None:
+        """The `reference` path runs DINO in plain float32, on every patch."""
         weights = Weights(checkpoint / POLICY_FILE)
-        self._digest, self._config = weights.digest, weights.config("field", FieldConfig)
+        self._digest, self.config = weights.digest, weights.config("field", FieldConfig)
+        if reference:
+            self.config = self.config.model_copy(update={"patch_share": 1})
         self._device = default_device()
-        self._network = FieldNetwork(self._config).to(self._device)
+        self._network = FieldNetwork(self.config).to(self._device)
         weights.fill("field", self._network)
-        self._dino = Dino(self._config.image_encoder, dtype)
+        self.dino = Dino(self.config.image_encoder, torch.float32 if reference else None)
         self._workspace, self._robot = workspace, RobotModel()
+        self.stopwatch = Stopwatch()
 
     @torch.no_grad()
     def build(self, observation: Observation, with_features: bool = True) -> FeatureField:
-        cloud = build_cloud(observation, self._workspace, self._robot)
-        points, features = np.empty((0, 3), "f4"), np.empty((0, self._config.width), "f4")
+        stage = self.stopwatch.stage
+        with stage("cloud"):
+            cloud = build_cloud(observation, self._workspace, self._robot)
+        points, features = np.empty((0, 3), "f4"), np.empty((0, self.config.width), "f4")
         if with_features:
-            patches = encode_images(observation, self._config, self._dino)
-            geometry = build_geometry(observation, cloud, self._config, np.random.default_rng(0))
-            batch = Geometry(*(part[None].to(self._device) for part in geometry))
-            features = self._network(patches[None].to(self._device), batch)[0].cpu().numpy()
+            with stage("dino"):
+                patches = encode_images(observation, self.config, self.dino, self._workspace)
+            with stage("sampling"):
+                geometry = build_geometry(observation, cloud, self.config, np.random.default_rng(0))
+            with stage("field"):
+                batch = Geometry(*(part[None].to(self._device) for part in geometry))
+                features = self._network(patches[None].to(self._device), batch)[0].cpu().numpy()
             points = geometry.points.numpy()
         return FeatureField(points, features, cloud.points, observation.robot, self._digest)

@@ -41,7 +41,7 @@ def sample_points(cloud: Cloud, count: int, rng: np.random.Generator) -> Array:
 
 def _surroundings(points: Array, colors: Array) -> tuple[Array, Array]:
     """How far each point's surroundings are from being flat, and from being of one colour."""
-    _, neighbours = KDTree(points).query(points, min(_NEIGHBOURS, len(points)))
+    _, neighbours = KDTree(points, balanced_tree=False).query(points, min(_NEIGHBOURS, len(points)))
     patch = points[neighbours] - points[neighbours].mean(axis=1, keepdims=True)
     variances = np.linalg.eigvalsh(patch.transpose(0, 2, 1) @ patch / _NEIGHBOURS)
     return np.sqrt(np.abs(variances[:, 0])), colors[neighbours].std(axis=1).max(axis=1)

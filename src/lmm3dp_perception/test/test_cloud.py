@@ -10,8 +10,10 @@ from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
 from lmm3dp_perception.cloud import build_cloud
-from lmm3dp_perception.dino import project
-from lmm3dp_perception.pointnext import Aggregation
+from lmm3dp_perception.dino import Dino, project
+from lmm3dp_perception.encoders import IMAGE_ENCODER
+from lmm3dp_perception.patches import choose_patches
+from lmm3dp_perception.pointnext import Aggregation, _LinearMax
 from lmm3dp_perception.sampling import sample_points
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
@@ -82,3 +84,37 @@ def test_aggregation_equals_its_plain_definition_gradients_included():
     assert torch.allclose(
         *(torch.autograd.grad(out.sum(), features)[0] for out in outputs), atol=1e-3
     )
+
+
+def test_the_stem_equals_its_plain_definition_gradients_included():
+    torch.manual_seed(0)
+    groups, weight = torch.randn(700, 12, 6), torch.randn(8, 6, requires_grad=True)
+    outputs = (groups @ weight.T).amax(1), _LinearMax.apply(groups, weight)
+    assert torch.allclose(*outputs, atol=1e-5)
+    gradients = (torch.autograd.grad(out.square().sum(), weight)[0] for out in outputs)
+    assert torch.allclose(*gradients, rtol=1e-3, atol=1e-2)
+
+
+def test_stray_readings_in_mid_air_are_dropped(seen):
+    def speckle(depth):
+        depth = depth.copy()
+        depth[::40, ::40] *= 0.75
+        return depth
+
+    assert build_cloud(with_depth(seen[0], speckle), CELL.workspace, ROBOT).points[:, 2].max() < 0.2
+
+
+def test_the_patches_that_show_an_object_are_kept(seen):
+    observation, duck = seen
+    frame, grid = observation.frames["front"], (21, 28)
+    kept, stand_ins = choose_patches(frame, grid, CELL.workspace, 0.45)
+    index, weight = project(duck[None], frame, grid)
+    assert len(kept) == round(0.45 * 21 * 28)
+    assert weight.any() and index[0, weight.argmax()] in kept
+    assert (kept[stand_ins[kept]] == kept).all()
+
+
+def test_int8_features_stay_close_to_float32_ones(seen):
+    color = seen[0].frames["wrist"].color
+    features = [Dino(IMAGE_ENCODER, kind)(color, (12, 16)) for kind in (torch.int8, torch.float32)]
+    assert 0.985 < torch.cosine_similarity(*(each.float() for each in features)).mean() < 1

@@ -46,7 +46,7 @@ class TaskLoop:
     experience: Experience | None = None
     confirmation: Confirmation | None = None
     max_rounds: int = 3  # of planning, for one step
-    max_tries: int = 8  # of one plan
+    max_tries: int = 12  # of one plan
     max_skills: int = 40  # in one task
 
     def _carry_out(self, task: Task) -> Plan:

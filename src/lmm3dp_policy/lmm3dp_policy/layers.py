@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from lmm3dp_perception.pointnext import mlp
+from lmm3dp_perception.pointnext import Mlp
 
 
 class Attention(nn.Module):
@@ -16,7 +16,7 @@ class Attention(nn.Module):
         self.heads = heads
         self.norm, self.query = nn.LayerNorm(width), nn.Linear(width, width)
         self.key_value, self.out = nn.Linear(width, 2 * width), nn.Linear(width, width)
-        self.feed_forward = nn.Sequential(nn.LayerNorm(width), mlp(width, 2 * width, width))
+        self.feed_forward = nn.Sequential(nn.LayerNorm(width), Mlp(width, 2 * width, width))
 
     def forward(
         self, queries: Tensor, context: Tensor | None = None, mask: Tensor | None = None

@@ -1,5 +1,6 @@
 """A checkpoint's policy half: from a feature field and an instruction to the next keyframe."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import torch
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Pose, nearest_twin
 from lmm3dp_core.motion import Keyframe
-from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.robot_model import RobotModel, twin_with_room
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_perception.weights import POLICY_FILE, Weights
@@ -17,6 +18,9 @@ from lmm3dp_policy.language import TextEncoder
 from lmm3dp_policy.proprioception import Proprioception
 from lmm3dp_policy.rotation_bins import to_rotation
 from lmm3dp_policy.transformer import KeyframeTransformer
+
+# A skill that turns the wrist further than this must start with room for it.
+_LARGE_TWIST = math.radians(30)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Policy:
         self._network = KeyframeTransformer(config, weights.config("field", FieldConfig).width)
         weights.fill("policy", self._network)
         self._text, self._robot = TextEncoder(config.text_encoder), RobotModel()
+
+    def prepare(self, instruction: str) -> None:
+        """Encodes the words now, so that the first keyframe does not wait for that."""
+        self._text.encode(instruction)
 
     @torch.no_grad()
     def decide(self, instruction: str, field: FeatureField, step: int) -> Decision:
@@ -63,5 +71,8 @@ class Policy:
             nearest_twin(to_rotation(prediction.rotation[0]), hand.rotation),
         )
         gripper_open, avoid_collisions, is_last = (prediction.flags[0] > 0).tolist()
+        twist = float(prediction.twist[0])
+        if avoid_collisions and not field.robot.holding and abs(twist) > _LARGE_TWIST:
+            pose = Pose(pose.position, twin_with_room(pose, twist))
         confidence = float(prediction.relevance[0].logsumexp(0).sigmoid())
         return Decision(Keyframe(pose, gripper_open, avoid_collisions), is_last, confidence)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from lmm3dp_perception.pointnext import mlp, take
+from lmm3dp_perception.pointnext import Mlp, take
 from lmm3dp_policy.config import PolicyConfig
 from lmm3dp_policy.layers import Attention, OffsetCode
 from lmm3dp_policy.proprioception import FEATURES, Proprioception
@@ -32,6 +32,7 @@ class Prediction(NamedTuple):
     levels: list[Level]  # coarse to fine; the last one's best is the position
     rotation: Tensor  # (batch, 3, bins) logits
     flags: Tensor  # (batch, 3) logits: gripper open, avoid collisions, last keyframe
+    twist: Tensor  # (batch,) the turn about the approach axis that the skill has still to make
 
 
 class KeyframeTransformer(nn.Module):
@@ -45,23 +46,23 @@ class KeyframeTransformer(nn.Module):
         self.words = nn.Sequential(
             nn.LayerNorm(config.text_channels), nn.Linear(config.text_channels, width)
         )
-        self.proprioception = mlp(FEATURES, width, width)
+        self.proprioception = Mlp(FEATURES, width, width)
         self.in_hand = nn.Linear(field_width, width)
         self.token = nn.Parameter(torch.zeros(1, 1, width))
         self.read_context = Attention(width, config.heads)
 
         self.coarse_from_hand = OffsetCode(field_width, (1.0, 0.4))
-        self.modulation = mlp(width, width, 3 * field_width)
-        self.coarse = mlp(field_width, field_width, field_width)
+        self.modulation = Mlp(width, width, 3 * field_width)
+        self.coarse = Mlp(field_width, field_width, field_width)
 
         self.widen = nn.Linear(field_width, width)
         self.from_zoom, self.from_hand = OffsetCode(width, (0.4, 0.12)), OffsetCode(width, (0.8,))
         self.blocks = nn.ModuleList(Attention(width, config.heads) for _ in range(config.layers))
-        head = mlp(width, width, 8 + _ROTATION)
+        head = Mlp(width, width, 8 + _ROTATION)
         head.get_parameter("2.weight").data /= 10  # so that the first votes are small
         self.point_head = nn.Sequential(nn.LayerNorm(width), head)
         self.refine = QueryRefinement(config)
-        self.flag_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3))
+        self.flag_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 4))
 
     def forward(
         self,
@@ -103,8 +104,8 @@ class KeyframeTransformer(nn.Module):
 
         # Fine: ever smaller balls of query points settle the position.
         levels = self.refine(token, local, centre, votes, guide.target if guide else None)
-        flags = self.flag_head(token[:, 0]).float()
-        return Prediction(relevance, zoom, votes, rotations, levels, rotation, flags)
+        flags, twist = self.flag_head(token[:, 0]).float().split([3, 1], -1)
+        return Prediction(relevance, zoom, votes, rotations, levels, rotation, flags, twist[:, 0])
 
     def _context(
         self, text: Tensor, arm: Proprioception, features: Tensor, from_hand: Tensor

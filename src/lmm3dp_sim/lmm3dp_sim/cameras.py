@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import CameraFrame
+from lmm3dp_core.robot_model import pose_of
 from lmm3dp_sim.catalogue import Viewpoint
 
 WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 612.0
@@ -53,7 +54,7 @@ class Cameras:
         """A noisy frame, its depth in whole millimetres."""
         color, depth = self._render(name)
         mount = self._data.body(self._model.camera(name).bodyid[0])
-        pose = Pose.from_matrix(np.c_[mount.xmat.reshape(3, 3), mount.xpos])
+        pose = pose_of(mount)
         return CameraFrame(color, self._degrade(depth), INTRINSICS, pose @ self.calibration(name))
 
     def segment(self, name: str) -> Array:

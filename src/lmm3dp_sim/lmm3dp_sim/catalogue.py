@@ -13,6 +13,7 @@ KITCHENS = Path(__file__).parent / "kitchens"
 OBJECTS = Path(__file__).parent / "objects"
 
 AJAR = "ajar"
+FIRST_KITCHEN = "first"
 
 Pair = tuple[float, float]
 

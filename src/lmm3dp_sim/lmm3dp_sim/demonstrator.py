@@ -25,7 +25,6 @@ _OVERSHOOT = 0.025
 _MAX_TURN = np.radians(15)  # of a hinged door, from one keyframe to the next
 _PUSH_SLACK = 0.03  # from the handle to where the hand meets the door
 _RUN_UP, _FOLLOW_THROUGH, _SWEEP_OUT, _SWEEP_DEPTH = 0.09, 0.06, 0.035, 0.015
-_SWEEP_HAND = HAND_DOWN
 _ENOUGH_ROOM = 0.11
 # Fingers close along the x axis of what they face.
 _ACROSS = Rotation.from_euler("z", np.pi / 2) * HAND_DOWN
@@ -95,7 +94,7 @@ def _sweep(state: TrueState, lever: str, wanted: str) -> Iterator[Keyframe]:
     # The handle's x axis points to the state at rest.
     ahead = 1 if wanted == next(iter(state.kitchen.fixtures[lever])) else -1
     start, end = (
-        _facing(state, middle.apply([x, _SWEEP_OUT, -_SWEEP_DEPTH]), middle.rotation * _SWEEP_HAND)
+        _facing(state, middle.apply([x, _SWEEP_OUT, -_SWEEP_DEPTH]), middle.rotation * HAND_DOWN)
         for x in (-ahead * _RUN_UP, ahead * _FOLLOW_THROUGH)
     )
     return _stroke(start, [end], pinch=False)

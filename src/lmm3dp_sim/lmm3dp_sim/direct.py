@@ -8,8 +8,8 @@ from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.motion import Trajectory
 from lmm3dp_core.observation import RobotState
-from lmm3dp_sim.franka import MAX_WIDTH, REFLEX_FORCE
-from lmm3dp_sim.world import CONTROL_PERIOD, World
+from lmm3dp_sim.franka import CONTROL_PERIOD, MAX_WIDTH, REFLEX_FORCE
+from lmm3dp_sim.world import World
 
 _GRIPPER_SPEED, _GRIPPER_TIMEOUT = 0.1, 5.0
 _STOPPING_TIME = 0.2

@@ -1,5 +1,7 @@
 """A mock Franka: the arm's trajectory controller with its reflex, and the hand."""
 
+from collections import deque
+
 import mujoco
 import numpy as np
 from scipy.interpolate import CubicHermiteSpline
@@ -8,6 +10,7 @@ from lmm3dp_core.geometry import Array
 from lmm3dp_core.motion import Trajectory
 from lmm3dp_sim.model import ARM_DAMPING, ARM_STIFFNESS, FINGER_STIFFNESS
 
+CONTROL_PERIOD = 0.01
 REFLEX_FORCE = 60.0
 MAX_WIDTH = 0.08
 
@@ -23,8 +26,7 @@ class MockArm:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._model, self._data = model, data
         self._links = np.flatnonzero(model.body_rootid == model.body("panda_link0").id)[1:]
-        self._spline: CubicHermiteSpline | None = None
-        self._started = 0.0
+        self._setpoints: deque[Array] = deque()  # one for each control period
         self.external_force = np.zeros(3)  # on the arm, in the base frame
         self.reflex = False
 
@@ -38,36 +40,32 @@ class MockArm:
 
     @property
     def moving(self) -> bool:
-        return self._spline is not None
+        return bool(self._setpoints)
 
     def start(self, trajectory: Trajectory) -> None:
-        if not self.reflex:
-            self._started = self._data.time
-            self._spline = CubicHermiteSpline(
-                trajectory.times, trajectory.positions, trajectory.velocities
-            )
+        if self.reflex:
+            return
+        spline = CubicHermiteSpline(trajectory.times, trajectory.positions, trajectory.velocities)
+        end = trajectory.times[-1]
+        times = np.arange(CONTROL_PERIOD / 2, end + _SETTLING_TIME, CONTROL_PERIOD).clip(max=end)
+        # The actuators damp the speed itself; this lead makes them damp its error.
+        lead = ARM_DAMPING / ARM_STIFFNESS * spline(times, 1) * (times < end)[:, None]
+        self._setpoints = deque(spline(times) + lead)
 
     def hold(self) -> None:
         """Stop where the arm is, as the controller does on a cancel."""
-        self._spline = None
+        self._setpoints.clear()
         self._data.ctrl[:7] = self.positions
 
-    def update(self, period: float) -> None:
+    def update(self) -> None:
         mujoco.mj_rnePostConstraint(self._model, self._data)
         force = self._data.cfrc_ext[self._links, 3:].sum(axis=0)
-        self.external_force += (force - self.external_force) * period / _FORCE_FILTER_TIME
+        self.external_force += (force - self.external_force) * CONTROL_PERIOD / _FORCE_FILTER_TIME
         if not self.reflex and np.linalg.norm(self.external_force) > REFLEX_FORCE:
             self.reflex = True
             self.hold()
-        if self._spline is None:
-            return
-        elapsed, end = self._data.time - self._started, self._spline.x[-1]
-        time = min(elapsed + period / 2, end)
-        # The actuators damp the speed itself; this lead makes them damp its error.
-        lead = ARM_DAMPING / ARM_STIFFNESS * self._spline(time, 1) * (time < end)
-        self._data.ctrl[:7] = self._spline(time) + lead
-        if elapsed > end + _SETTLING_TIME:
-            self._spline = None
+        if self._setpoints:
+            self._data.ctrl[:7] = self._setpoints.popleft()
 
 
 class MockGripper:
@@ -101,13 +99,13 @@ class MockGripper:
         self._goal = self._commanded = self.width
         self.moving = False
 
-    def update(self, period: float) -> None:
-        step = self._speed * period
+    def update(self) -> None:
+        step = self._speed * CONTROL_PERIOD
         self._commanded += min(max(self._goal - self._commanded, -step), step)
         self._data.ctrl[7:9] = self._commanded / 2
         if self.moving:
             still = abs(self._data.qvel[7:9].sum()) < 0.1 * self._speed
-            self._still_for = self._still_for + period if still else 0.0
+            self._still_for = self._still_for + CONTROL_PERIOD if still else 0.0
             self.moving = self._still_for < _SETTLING_TIME
 
     def _start(self, goal: float, speed: float, force: float) -> None:

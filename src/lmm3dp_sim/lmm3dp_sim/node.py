@@ -10,13 +10,15 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import read_parameter, read_settings, run_node, serve, wait_until
 from lmm3dp_interfaces.srv import ReadTrueScene
 from lmm3dp_sim.cameras import Cameras
+from lmm3dp_sim.catalogue import FIRST_KITCHEN
+from lmm3dp_sim.franka import CONTROL_PERIOD
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene
 from lmm3dp_sim.ros.arm import ArmController
 from lmm3dp_sim.ros.cameras import CameraDriver, publish_calibration
 from lmm3dp_sim.ros.gripper import GripperDriver
 from lmm3dp_sim.ros.state import StateBroadcaster
 from lmm3dp_sim.scenario import default_scenario, load_scenarios
-from lmm3dp_sim.world import CONTROL_PERIOD, World
+from lmm3dp_sim.world import World
 
 MAX_LAG = 0.2  # seconds; what a busy machine loses beyond this is not made up
 
@@ -31,7 +33,8 @@ def _simulate(node: Node) -> None:
         problem = unknown_name("simulated camera", name, Cameras.names)
         raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
     seed, path = int(read_parameter(node, "seed") or 0), read_parameter(node, "scenario")
-    scenarios = load_scenarios(Path(path)) if path else [default_scenario(seed)]
+    kitchen = read_parameter(node, "kitchen") or FIRST_KITCHEN
+    scenarios = load_scenarios(Path(path)) if path else [default_scenario(seed, kitchen)]
     world, lock = World(settings, scenarios[seed % len(scenarios)], seed), Lock()
     world.observe()  # a renderer that cannot start says so now
 

@@ -10,7 +10,15 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_
 from lmm3dp_core.errors import unknown_name
 from lmm3dp_core.files import StrictModel, load_yaml_documents
 from lmm3dp_core.scene import COUNTER, GRIPPER
-from lmm3dp_sim.catalogue import AJAR, Kitchen, Pair, kitchens, object_kinds, object_names
+from lmm3dp_sim.catalogue import (
+    AJAR,
+    FIRST_KITCHEN,
+    Kitchen,
+    Pair,
+    kitchens,
+    object_kinds,
+    object_names,
+)
 
 
 def _snake_case(text: object) -> object:
@@ -40,7 +48,7 @@ class Expectation(StrictModel):
 
 class Scenario(Arrangement):
     instruction: str = ""
-    kitchen: Name = "first"
+    kitchen: Name = FIRST_KITCHEN
     distractors: Annotated[int, Field(ge=0, le=len(object_names(toys=True)))] = 0
     disturbances: tuple[Disturbance, ...] = ()
     expect: Expectation = Expectation()
@@ -76,11 +84,11 @@ def load_scenarios(path: Path) -> list[Scenario]:
     return load_yaml_documents(path, Scenario)
 
 
-def default_scenario(seed: int) -> Scenario:
+def default_scenario(seed: int, kitchen: str = FIRST_KITCHEN) -> Scenario:
     """The pineapple, the duck and two other objects on the counter."""
     others = [name for name in object_names() if name not in ("pineapple", "duck")]
     drawn = np.random.default_rng(seed).choice(others, 2, replace=False).tolist()
-    return Scenario(objects=dict.fromkeys(["pineapple", "duck", *drawn], COUNTER))
+    return Scenario(kitchen=kitchen, objects=dict.fromkeys(["pineapple", "duck", *drawn], COUNTER))
 
 
 def choices(expected: str | list[str]) -> list[str]:

@@ -1,13 +1,12 @@
 """The simulator's true state. Only scene set-up, the demonstrator, the label maker and the judge
 may use this."""
 
-from typing import Any
-
 import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.robot_model import pose_of
 from lmm3dp_sim.catalogue import Kitchen
 
 
@@ -20,19 +19,19 @@ class TrueState:
         return int(self.model.body(f"{name}/{name}").id)
 
     def object_pose(self, name: str) -> Pose:
-        return _pose_of(self.data.body(self.body_id(name)))
+        return pose_of(self.data.body(self.body_id(name)))
 
     def centre_of_mass(self, name: str) -> Array:
         return np.array(self.data.xipos[self.body_id(name)])
 
     def body_pose(self, name: str) -> Pose:
-        return _pose_of(self.data.body(f"kitchen/{name}"))
+        return pose_of(self.data.body(f"kitchen/{name}"))
 
     def site_pose(self, name: str) -> Pose:
-        return _pose_of(self.data.site(f"kitchen/{name}"))
+        return pose_of(self.data.site(f"kitchen/{name}"))
 
     def tcp_pose(self) -> Pose:
-        return _pose_of(self.data.site("panda_tcp"))
+        return pose_of(self.data.site("panda_tcp"))
 
     def travel(self, fixture: str) -> float:
         """The share of its joint's range that a fixture stands at."""
@@ -82,7 +81,3 @@ class TrueState:
             Pose(pose.apply([x, y, -site.size[2]]), pose.rotation)
             for x, y in self.kitchen.spots[place]
         ]
-
-
-def _pose_of(element: Any) -> Pose:
-    return Pose.from_matrix(np.c_[element.xmat.reshape(3, 3), element.xpos])

@@ -9,14 +9,12 @@ from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_core.settings import Settings
 from lmm3dp_sim.cameras import Cameras
 from lmm3dp_sim.catalogue import kitchens, object_names
-from lmm3dp_sim.franka import MAX_WIDTH, MockArm, MockGripper
+from lmm3dp_sim.franka import CONTROL_PERIOD, MAX_WIDTH, MockArm, MockGripper
 from lmm3dp_sim.judge import place_of
 from lmm3dp_sim.layout import set_fixtures, set_objects
 from lmm3dp_sim.model import build_model
 from lmm3dp_sim.scenario import Arrangement, Scenario
 from lmm3dp_sim.state import TrueState
-
-CONTROL_PERIOD = 0.01
 
 _SETTLING_TIME = 0.4
 _LAYOUTS = 20
@@ -42,11 +40,10 @@ class World:
 
         kitchen = kitchens()[scenario.kitchen]
         self._model, self._data = model, data
-        self._shown_when_on = {
-            geom: model.geom(geom).name.split("/")[2]
-            for geom in range(model.ngeom)
-            if model.geom(geom).name.startswith("kitchen/shows/")
-        }
+        self._shown_when_on: dict[str, list[int]] = {}
+        for geom in range(model.ngeom):
+            if (name := model.geom(geom).name).startswith("kitchen/shows/"):
+                self._shown_when_on.setdefault(name.split("/")[2], []).append(geom)
         self.true_state = TrueState(model, data, kitchen)
         self.cameras = Cameras(model, data, sensor_rng)
 
@@ -60,15 +57,15 @@ class World:
 
     def step(self, duration: float = CONTROL_PERIOD) -> None:
         for _ in range(round(duration / CONTROL_PERIOD)):
-            self.arm.update(CONTROL_PERIOD)
-            self.gripper.update(CONTROL_PERIOD)
+            self.arm.update()
+            self.gripper.update()
             mujoco.mj_step(
                 self._model, self._data, round(CONTROL_PERIOD / self._model.opt.timestep)
             )
-        for geom, fixture in self._shown_when_on.items():
+        for fixture, geoms in self._shown_when_on.items():
             on_from, _ = self.true_state.kitchen.fixtures[fixture]["on"]
             is_on = self.true_state.travel(fixture) >= on_from
-            self._model.geom_group[geom] = 0 if is_on else 5
+            self._model.geom_group[geoms] = 0 if is_on else 5
 
     def robot_state(self) -> RobotState:
         return RobotState(self.arm.positions, self.gripper.width)

@@ -38,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
         " ".join(words) if words else None,
         Path(arguments["scenario"]) if arguments["scenario"] else None,
         int(arguments["seed"]),
+        arguments["kitchen"],
     )
     checked_instruction(plan.instruction)
     video = user_home() / "videos" / f"{datetime.now():%Y%m%d-%H%M%S}-{arguments['seed']}.mp4"

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
     add("--open-loop", action="store_true", help="plan once, and never look again")
     add("--no-critic", action="store_true")
+    add("--reference", action="store_true", help="the plain float32 path that `bench` times")
     add("--json", type=Path, metavar="OUT", help="also write the scores and failures here")
 
 
@@ -44,6 +45,7 @@ def run(args: argparse.Namespace) -> int:
         args.model,
         closed_loop=not args.open_loop,
         critic=not args.no_critic,
+        reference=args.reference,
     )
     trials = [
         Trial(cell.suite, cell.name, index, cell.scenarios[index % len(cell.scenarios)], options)

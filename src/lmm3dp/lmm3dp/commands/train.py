@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from lmm3dp.arguments import positive_int
-from lmm3dp.paths import CONFIG, SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, SHIPPED_CHECKPOINT
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import load_yaml, user_home, write_atomically
 from lmm3dp_core.settings import Settings, load_settings
@@ -16,15 +16,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--recipe",
         type=Path,
-        default=CONFIG / "train" / "default.yaml",
+        default=DEFAULT_RECIPE,
         metavar="FILE",
         help="default: config/train/default.yaml",
     )
     add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
     add("--steps", type=positive_int, metavar="N", help="in place of the recipe's")
+    add("--without", choices=("dino", "pointnext", "votes"), help="leave a part out, to ablate it")
     source = parser.add_mutually_exclusive_group().add_argument
     source("--demos", type=positive_int, default=10, metavar="N", help="scripted ones a task (10)")
     source("--data", type=Path, metavar="DIR", help="train on the demonstrations under DIR")
+    add("--kitchen", metavar="NAME", help="scripted ones from this kitchen only")
+    add("--start-from", type=Path, metavar="DIR", help="a checkpoint to go on training")
     add("--scene-reader", action="store_true", help="train that too, not copy the shipped one")
 
 
@@ -35,6 +38,8 @@ def run(args: argparse.Namespace) -> int:
 
     settings, recipe = load_settings(args.config), load_yaml(args.recipe, Recipe)
     recipe = recipe.model_copy(update={"steps": args.steps or recipe.steps})
+    if args.without:
+        recipe = recipe.without(args.without)
     out = args.out or user_home() / "checkpoints" / "trained"
     accelerator = make_accelerator()
     with accelerator.local_main_process_first():
@@ -43,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     if accelerator.is_main_process:
         # First, so that a folder that cannot be written is found before the long part.
         _provide_scene_reader(out, settings, args.scene_reader)
-    train_policy(cached, recipe, out, accelerator)
+    train_policy(cached, recipe, out, accelerator, args.start_from)
     accelerator.print(f"Trained on {len(folders)} demonstrations. Use it with checkpoint:={out}")
     accelerator.end_training()
     return 0
@@ -53,7 +58,8 @@ def _demonstrations(args: argparse.Namespace, settings: Settings) -> list[Path]:
     if args.data is None:
         from lmm3dp.scripted import record_scripted
 
-        return record_scripted(settings, args.demos, user_home() / "demonstrations" / "scripted")
+        root = user_home() / "demonstrations" / "scripted"
+        return record_scripted(settings, args.demos, root, args.kitchen)
 
     from lmm3dp_learning.demonstration import INDEX_FILE, find_demonstrations
 

@@ -1,7 +1,6 @@
 """The skill loop on a simulated world, with the noise and the disturbances of a scenario."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -21,10 +20,6 @@ from lmm3dp_sim.world import World
 class Networks:
     fields: FieldBuilder
     policy: Policy
-
-    @classmethod
-    def load(cls, checkpoint: Path, settings: Settings) -> "Networks":
-        return cls(FieldBuilder(checkpoint, settings.workspace), Policy(checkpoint))
 
 
 class Rig:

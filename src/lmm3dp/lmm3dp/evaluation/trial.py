@@ -13,14 +13,16 @@ from PIL import Image
 from lmm3dp.evaluation.rig import Networks, Rig
 from lmm3dp.evaluation.verdict import TrialResult, failure_cause
 from lmm3dp.seeds import seed_for
-from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import load_settings
+from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_perception.scene_reader import SceneReader
 from lmm3dp_planner.factory import build_task_loop
 from lmm3dp_planner.library import load_library
 from lmm3dp_planner.task import TaskResult
+from lmm3dp_policy.policy import Policy
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene, unmet
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
@@ -38,6 +40,7 @@ class Options:
     model: str = ""
     closed_loop: bool = True
     critic: bool = True
+    reference: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ class Trial:
 
 def run_trial(trial: Trial) -> TrialResult:
     scenario, options = trial.scenario, trial.options
-    settings, networks = _settings(options.config), _networks(options.config, options.checkpoint)
+    settings = _settings(options.config)
+    networks = _networks(options.config, options.checkpoint, options.reference)
     seed = seed_for("evaluation", options.seed, trial.cell, trial.index)
     with closing(World(settings, scenario, seed)) as world:
         rig = Rig(settings, networks, world, scenario, np.random.default_rng(seed))
@@ -59,7 +63,7 @@ def run_trial(trial: Trial) -> TrialResult:
         world.step(SETTLING_TIME)
         scene = true_scene(world.true_state)
         steps = task.steps if task and scenario.plan_only else tuple(rig.attempts)
-        problems = _problems(scenario, scene, steps, task)
+        problems = _problems(scenario, scene, steps, _outcome(task, rig))
         if world.arm.reflex:
             problems.insert(0, "a hard contact tripped the reflex")
         cause, picture = "", None
@@ -81,8 +85,9 @@ def run_trial(trial: Trial) -> TrialResult:
 
 
 @cache
-def _networks(config: Path, checkpoint: Path) -> Networks:
-    return Networks.load(checkpoint, _settings(config))
+def _networks(config: Path, checkpoint: Path, reference: bool) -> Networks:
+    fields = FieldBuilder(checkpoint, _settings(config).workspace, reference=reference)
+    return Networks(fields, Policy(checkpoint))
 
 
 def _instruct(trial: Trial, world: World, rig: Rig) -> TaskResult | None:
@@ -104,15 +109,18 @@ def _instruct(trial: Trial, world: World, rig: Rig) -> TaskResult | None:
     return (loop.first_plan if scenario.plan_only else loop.run)(scenario.instruction)
 
 
-def _problems(
-    scenario: Scenario, scene: Scene, steps: tuple[str, ...], task: TaskResult | None
-) -> list[str]:
+def _outcome(task: TaskResult | None, rig: Rig) -> str:
+    code = rig.errors[-1].code if rig.errors else ErrorCode.NONE
+    return (task or TaskResult(code, "", tuple(rig.attempts), "")).outcome.value
+
+
+def _problems(scenario: Scenario, scene: Scene, steps: tuple[str, ...], outcome: str) -> list[str]:
     if scenario.plan_only:
         try:
             scene = load_library().apply(scene, steps)
         except Lmm3dpError as error:
             return [error.message]
-    return unmet(scenario.expect, scene, len(steps), task.outcome.value if task else "")
+    return unmet(scenario.expect, scene, len(steps), outcome)
 
 
 def _save_picture(world: World, path: Path) -> None:

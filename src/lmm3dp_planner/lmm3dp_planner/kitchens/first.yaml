@@ -1,4 +1,4 @@
-# The shipped kitchen. A size of 2 fills a place with room for 2.
+# The first shipped kitchen. A size of 2 fills a place with room for 2.
 version: 1
 things:
   pineapple:

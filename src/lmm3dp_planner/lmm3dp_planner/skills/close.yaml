@@ -1,6 +1,6 @@
 version: 1
 name: close
-description: Push a drawer shut.
+description: Push a drawer or a cabinet's door shut.
 forms:
   - sentence: close the {target}
     targets: [door]
@@ -10,4 +10,4 @@ forms:
                "push {target} shut", "push {target} closed", "push shut {target}",
                "push in {target}", "push {target} in", "push {target} back in",
                "slide {target} shut", "slide {target} closed", "slide shut {target}",
-               "slide {target} in", "slide {target} back in"]
+               "slide {target} in", "slide {target} back in", "swing {target} shut"]

@@ -1,6 +1,6 @@
 version: 1
 name: open
-description: Pull a drawer open.
+description: Pull a drawer or a cabinet's door open.
 forms:
   - sentence: open the {target}
     targets: [door]
@@ -9,4 +9,4 @@ forms:
     wordings: ["open {target}", "open up {target}", "open {target} up", "reopen {target}",
                "pull open {target}", "pull {target} open", "pull out {target}", "pull {target} out",
                "pull {target}", "slide open {target}", "slide {target} open", "slide out {target}",
-               "slide {target} out"]
+               "slide {target} out", "swing open {target}", "swing {target} open"]

@@ -1,0 +1,22 @@
+# The recipe as section 4 of the paper gives it. The paper names no number of steps, and no
+# strengths for its two augmentations.
+steps: 12000
+batch_size: 16
+optimizer: adam
+learning_rate: 0.0003
+samplings: 3
+field: {patch_share: 0.45}
+
+policy:
+  use_votes: false
+  # The paper's is CLIP's: text_encoder: openai/clip-vit-base-patch32 and text_channels: 512.
+  text_encoder: google/siglip-base-patch16-224
+
+augmentation:
+  color_dropout: 0.2
+  shift: 0.03
+  turn: false
+  hand_jitter: false
+  decoys: 0
+  color_jitter: 0
+  patch_dropout: 0
