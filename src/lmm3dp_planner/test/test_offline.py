@@ -190,6 +190,24 @@ def test_instruction(instruction, scene, expected):
     assert result.success == (expected not in ("missing", "refused"))
 
 
+CABINETS = """
+Put the duck in the left cabinet. | | open left cabinet, duck>left cabinet
+Put the milk in the yellow cupboard and shut it. | | open right cabinet, milk>right cabinet, close right cabinet
+Open both cabinet doors. | left_cabinet=ajar | open left cabinet, open right cabinet
+Close the door. | right_cabinet=open | close right cabinet
+Take the pan out of the purple cabinet. | pan=left_cabinet | open left cabinet, pan>counter
+Put the red bowl in the left cabinet. | | refused
+Open the left drawer. | | missing
+"""
+
+
+@pytest.mark.parametrize(("instruction", "scene", "expected"), cases(CABINETS))
+def test_instruction_in_the_second_kitchen(instruction, scene, expected):
+    fixtures = {name.replace("drawer", "cabinet"): state for name, state in FIRST.items()}
+    result = kitchen_with(scene, fixtures).loop().run(instruction)
+    assert (brief(result.steps) or result.outcome) == expected, result.message
+
+
 def test_the_scene_tells_which_kitchen_it_is(home):
     (home / "kitchens").mkdir()
     (home / "kitchens/lab.yaml").write_text(
