@@ -83,7 +83,7 @@ class _LinearMax(torch.autograd.Function):
         return values
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
         groups, slots = ctx.saved_tensors
         total = groups.new_zeros(slots.shape[1], groups.shape[2])
         for piece, winners, part in zip(*map(_pieces, (groups, slots, gradient)), strict=True):

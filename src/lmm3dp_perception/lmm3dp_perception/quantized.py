@@ -37,7 +37,7 @@ class Int8Network:
 def _fingerprint(network: nn.Module, exact: str) -> str:
     digest = hashlib.sha256(f"{onnxruntime.__version__} {exact}".encode())
     for weights in network.parameters():
-        digest.update(weights.numpy())
+        digest.update(weights.numpy().tobytes())
     return digest.hexdigest()[:16]
 
 

@@ -50,7 +50,7 @@ def time_training(recipe: Recipe, workspace: Box, shown: list[Demonstration]) ->
             save_demonstration(demonstration, folder)
         cached = cache_features(folders, recipe, workspace, Path(root))
         tenfold = [
-            shutil.copy(path, path.with_suffix(f".{n}")) for n in range(10) for path in cached
+            Path(shutil.copy(path, f"{path}.{copy}")) for copy in range(10) for path in cached
         ]
 
         def rate(dataset: KeyframeDataset, warm_up: int, steps: int, *, mixed: bool) -> float:
