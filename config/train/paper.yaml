@@ -9,7 +9,7 @@ field: {patch_share: 0.45}
 
 policy:
   use_votes: false
-  # The paper's is CLIP's: text_encoder: openai/clip-vit-base-patch32 and text_channels: 512.
+  # The paper's is CLIP's. Name one with safetensors weights, and give its `text_channels`.
   text_encoder: google/siglip-base-patch16-224
 
 augmentation:

@@ -1,9 +1,11 @@
 """From the scripted demonstrator to a checkpoint that the policy loads."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -145,7 +147,7 @@ def test_training_goes_on_from_a_checkpoint_of_the_same_shape(cached, tmp_path):
         )
 
 
-def test_two_processes_share_each_batch_and_write_one_checkpoint(cached, tmp_path):
+def test_accelerate_launches_two_processes_that_write_one_checkpoint(cached, tmp_path):
     root, recipe = cached[0].parents[1], tmp_path / "recipe.yaml"
     recipe.write_text(SMALL.model_copy(update={"steps": 3}).model_dump_json())
     arguments = ["train", "--data", str(root), "--recipe", str(recipe), "--out", str(tmp_path)]
@@ -153,17 +155,19 @@ def test_two_processes_share_each_batch_and_write_one_checkpoint(cached, tmp_pat
         port = free.getsockname()[1]
     cluster = os.environ | {
         "LMM3DP_HOME": str(root),
-        "ACCELERATE_USE_CPU": "true",
         "GLOO_SOCKET_IFNAME": "lo",
-        "MASTER_ADDR": "127.0.0.1",
-        "MASTER_PORT": str(port),
         "WORLD_SIZE": "2",
         "OMP_NUM_THREADS": "1",
     }
+    launch = (
+        "-m accelerate.commands.launch --cpu --num_machines 2 --num_processes 2 "
+        f"--main_process_ip 127.0.0.1 --main_process_port {port} -m lmm3dp"
+    )
     workers = [
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "lmm3dp", *arguments],
+            [sys.executable, *launch.split(), *arguments],
             env=cluster | {"RANK": rank, "LOCAL_RANK": rank},
+            start_new_session=True,
         )
         for rank in "01"
     ]
@@ -171,9 +175,17 @@ def test_two_processes_share_each_batch_and_write_one_checkpoint(cached, tmp_pat
         assert [worker.wait(300) for worker in workers] == [0, 0]
     finally:
         for worker in workers:
-            worker.kill()
+            with suppress(ProcessLookupError):
+                os.killpg(worker.pid, signal.SIGKILL)
     assert Weights(tmp_path / POLICY_FILE).config("field", FieldConfig) == SMALL.field
     assert len(list(tmp_path.glob("training/*/events.out.tfevents.*"))) == 1
+
+
+def test_a_keyframe_outside_the_workspace_names_its_demonstration(cached, tmp_path):
+    take = cached[0].parents[1] / "take"
+    low = CELL.workspace.model_copy(update={"high": (*CELL.workspace.high[:2], 0.05)})
+    with pytest.raises(Lmm3dpError, match=r"OUTSIDE_WORKSPACE.*take: keyframe 0"):
+        cache_features([take], SMALL, low, tmp_path)
 
 
 def test_a_diverged_run_writes_no_checkpoint(cached, tmp_path):
