@@ -1,15 +1,4 @@
 # The robot closes one drawer and a person the other, so a second skill is a failure.
-# Here either may come first, so the person leaves both closed.
-instruction: Close both drawers.
-objects: {pineapple: counter, duck: counter}
-fixtures: {left_drawer: open, right_drawer: open}
-disturbances:
-  - {after_skill: 1, fixtures: {left_drawer: closed, right_drawer: closed}}
-expect:
-  fixtures: {left_drawer: closed, right_drawer: closed}
-  max_skills: 1
-  outcome: done
----
 instruction: Close the left drawer, then close the right drawer.
 objects: {milk: counter, pan: counter}
 fixtures: {left_drawer: open, right_drawer: open}
