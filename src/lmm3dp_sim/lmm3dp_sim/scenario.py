@@ -65,8 +65,8 @@ class Scenario(Arrangement):
             _check_names(part, kitchen)
         if self.skill and self.plan_only:
             raise ValueError("skill and plan_only exclude each other; remove one")
-        if self.skill and self.expect.outcome:
-            raise ValueError("a single skill has no planner, and so no outcome to expect")
+        if self.skill and self.expect.outcome not in (None, "done", "missing"):
+            raise ValueError("a single skill has no planner, so its outcome is done or missing")
         if any(low > high for low, high in self.pose_noise.values()):
             raise ValueError("pose_noise takes [low, high], the lower bound first")
         objects = dict(self.objects)
