@@ -54,12 +54,12 @@ def test_an_export_imports_elsewhere_once(tmp_path, monkeypatch):
     ("arguments", "problem"),
     [
         (["add", " "], "Not a lesson"),
-        (["add", "x" * 1001], "1000"),
+        (["add", "x" * 1001], "1,000"),
         (["edit", "1", ""], "Not a lesson"),
         (["remove", "9" * 30], "There is no lesson"),
         (["import", "half.yaml"], "half.yaml: lessons.1"),
         (["import", "absent.yaml"], "absent.yaml"),
-        (["export", "home/memory.sqlite"], "the memory itself"),
+        (["export", "home/memory.sqlite"], "other than an export"),
     ],
 )
 def test_bad_input_is_named_and_changes_nothing(tmp_path, monkeypatch, capsys, arguments, problem):

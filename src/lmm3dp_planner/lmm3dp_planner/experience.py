@@ -4,6 +4,7 @@ import logging
 from threading import Event
 
 from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_planner.forms import normalised, printable
 from lmm3dp_planner.memory import MAX_LESSON_LENGTH, Lesson, Memory, bearing_on, new_lesson
 from lmm3dp_planner.proposals import Proposal, save_proposal
 from lmm3dp_planner.task import Planner, Task
@@ -30,7 +31,14 @@ class Experience:
         """Give the task the corrections made since the last call, and tell if there were any."""
         new = [lesson for lesson in self._memory.lessons() if lesson.id > self._newest_seen]
         self._newest_seen = new[-1].id if new else self._newest_seen
-        said = [each.said for each in new if each.origin == "correction" and not each.imported]
+        this_task = ("", normalised(printable(task.instruction)))
+        said = [
+            each.said
+            for each in new
+            if each.origin == "correction"
+            and not each.imported
+            and normalised(each.instruction) in this_task
+        ]
         task.corrections += said
         return bool(said)
 

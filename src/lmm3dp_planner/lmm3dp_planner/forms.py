@@ -39,13 +39,13 @@ def _template(text: str) -> str:
     return template
 
 
-def _printable(text: Any) -> Any:
+def printable(text: Any) -> Any:
     if not isinstance(text, str):
         return text
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
-Line = Annotated[str, BeforeValidator(_printable)]  # prose that is safe to print
+Line = Annotated[str, BeforeValidator(printable)]  # prose that is safe to print
 Lowered = BeforeValidator(lambda word: normalised(word) if isinstance(word, str) else word)
 Name = Annotated[str, AfterValidator(_identifier)]
 Template = Annotated[str, AfterValidator(_template)]

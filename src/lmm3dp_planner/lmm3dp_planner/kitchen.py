@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt
 
 from lmm3dp_core.errors import unknown_name
 from lmm3dp_core.files import StrictModel
-from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
 from lmm3dp_planner.forms import (
     DERIVED,
     EMPTY,
@@ -70,6 +70,12 @@ def surroundings(scene: Scene, name: str) -> list[str]:
     while (name := scene.objects.get(name, "")) and name not in places:
         places.append(name)
     return places
+
+
+def lies_in(scene: Scene, name: str, places: Iterable[str]) -> bool:
+    """What is in a bowl is in the sink with it, but not on the counter with it."""
+    direct, *outer = surroundings(scene, name) or [""]
+    return not {direct, *(place for place in outer if place != COUNTER)}.isdisjoint(places)
 
 
 def is_shut(scene: Scene, place: str) -> bool:

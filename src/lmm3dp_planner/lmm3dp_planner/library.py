@@ -11,7 +11,7 @@ from pydantic import Field
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.files import StrictModel, load_yaml, user_home
 from lmm3dp_core.scene import GRIPPER, Scene
-from lmm3dp_planner.forms import EMPTY, TARGET, THERE, Fact, Form, Line, Name, Version, spoken
+from lmm3dp_planner.forms import EMPTY, HELD, TARGET, THERE, Fact, Form, Line, Name, Version, spoken
 from lmm3dp_planner.kitchen import Kitchen, KitchenFile
 
 SHIPPED = Path(__file__).parent
@@ -61,8 +61,13 @@ class SkillLibrary:
             if sentence not in self.steps:
                 nearest = difflib.get_close_matches(sentence, self.steps, cutoff=0)
                 return f"{sentence!r} is no step of the library; the nearest are {nearest}."
-        if plan and Fact(GRIPPER, EMPTY, not holding) in self.steps[plan[0]].preconditions:
-            return f"Cannot {plan[0]}: the gripper is {'full' if holding else 'empty'}."
+        for index, step in enumerate(self.steps[sentence] for sentence in plan):
+            if Fact(GRIPPER, EMPTY, not holding) in step.preconditions:
+                when = f" after {plan[index - 1]!r}" if index else ""
+                state = "full" if holding else "empty"
+                return f"Cannot {step.sentence}{when}: the gripper is {state}."
+            for effect in step.effects:
+                holding = effect.value == GRIPPER or (holding and effect.subject != HELD)
         return None
 
     def obstacle(self, scene: Scene, sentence: str) -> str | None:

@@ -51,6 +51,11 @@ class _File(StrictModel):
 
 
 def new_lesson(said: str, **origin: str) -> Lesson:
+    if not said.strip() or max(len(said), len(origin.get("instruction", ""))) > MAX_LESSON_LENGTH:
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION,
+            f"Not a lesson: give 1 to {MAX_LESSON_LENGTH:,} characters, and no more for its task.",
+        )
     try:
         return Lesson.model_validate({"text": said, "said": said, **origin})
     except pydantic.ValidationError as error:
@@ -77,8 +82,10 @@ class Memory:
             return _insert(database, lesson)
 
     def export_to(self, path: Path) -> int:
-        if path.resolve() == self.path.resolve():
-            raise Lmm3dpError(ErrorCode.BAD_FILE, f"{path} is the memory itself. Name a new file.")
+        if path.resolve() == self.path.resolve() or (path.is_file() and not _is_export(path)):
+            raise Lmm3dpError(
+                ErrorCode.BAD_FILE, f"{path} holds something other than an export. Name a new file."
+            )
         lessons = [lesson.model_dump(exclude={"id", "imported"}) for lesson in self.lessons()]
         document = {"version": FORMAT_VERSION, "lessons": lessons}
         write_atomically(
@@ -127,6 +134,13 @@ class Memory:
                 ErrorCode.BAD_FILE,
                 f"Cannot use the memory {self.path}: {error}. If it is damaged, move it away.",
             ) from error
+
+
+def _is_export(path: Path) -> bool:
+    try:
+        return not path.stat().st_size or "lessons" in load_yaml(path, _File).model_fields_set
+    except Lmm3dpError:
+        return False
 
 
 def _insert(database: sqlite3.Connection, lesson: Lesson) -> Lesson:

@@ -7,6 +7,7 @@ import yaml
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, load_yaml, user_home, write_atomically
 from lmm3dp_planner.forms import Line, Name, Version
+from lmm3dp_planner.library import load_library
 
 HOW_TO_TEACH = "To teach it, add demonstrations and a skill file: see docs/training.md."
 
@@ -16,6 +17,7 @@ class Proposal(StrictModel):
     name: Name
     purpose: Line
     instruction: str  # the latest that needed it
+    known_steps: int = 0  # that a skill of this name had then; with more, it has been taught
 
 
 class SkillMissing(Lmm3dpError):
@@ -31,12 +33,20 @@ class SkillMissing(Lmm3dpError):
 
 
 def save_proposal(proposal: Proposal) -> None:
-    text = yaml.safe_dump(proposal.model_dump(), sort_keys=False, allow_unicode=True)
+    fields = proposal.model_dump() | {"known_steps": _known_steps(proposal.name)}
+    text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
     write_atomically(_folder() / f"{proposal.name}.yaml", text.encode())
 
 
 def load_proposals() -> list[Proposal]:
-    return [load_yaml(path, Proposal) for path in sorted(_folder().glob("*.yaml"))]
+    """Those that have not been taught since."""
+    proposals = [load_yaml(path, Proposal) for path in sorted(_folder().glob("*.yaml"))]
+    return [each for each in proposals if _known_steps(each.name) <= each.known_steps]
+
+
+def _known_steps(name: str) -> int:
+    library = load_library()
+    return len(library.steps_of(library.skills[name])) if name in library.skills else 0
 
 
 def _folder() -> Path:

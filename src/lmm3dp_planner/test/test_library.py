@@ -4,6 +4,7 @@ from chat_server import following
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.scene import Scene
 from lmm3dp_planner.library import load_library
+from lmm3dp_planner.proposals import load_proposals
 from symbolic_kitchen import FIRST, SymbolicKitchen
 
 CLICK = """\
@@ -72,6 +73,17 @@ def test_a_running_planner_uses_a_new_skill_file_at_its_next_task(home, text, in
         True,
         ("place it on the counter", "turn on the stove"),
     )
+
+
+def test_a_proposal_stands_until_its_skill_has_gained_a_step(home):
+    def proposed():
+        return [each.instruction for each in load_proposals()]
+
+    SymbolicKitchen().loop().run("Turn on the stove.")
+    write(home / "skills/click.yaml", CLICK)
+    assert proposed() == []
+    SymbolicKitchen(stove="on").loop().run("Turn off the stove.")
+    assert proposed() == ["Turn off the stove."]
 
 
 def test_a_skill_with_no_visible_effect_runs_once_each_time_it_is_asked_for(home):

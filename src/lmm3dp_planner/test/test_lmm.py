@@ -97,6 +97,7 @@ def test_the_rounds_with_the_critic_are_bounded(server):
         (["grasp the banana"], "no step of the library"),
         (["grasp the duck", "place it in the sink as Grandma asked"], "no step of the library"),
         (["place it in the sink"], "the gripper is empty"),
+        (["grasp the duck", "open the left drawer"], "the gripper is full"),
     ],
 )
 def test_the_library_rejects_a_plan_before_any_critic_sees_it(server, steps, objection):
@@ -121,6 +122,8 @@ def test_a_needed_skill_is_proposed_and_nothing_moves(server):
     [
         f"```json\n{GOOD}\n```",
         f"Here is the plan: {GOOD} Good luck!",
+        f"For the set {{duck}}: {GOOD} :-{{",
+        {key: value for key, value in plan("grasp the duck").items() if key != "skill"},
         f"<think>Perhaps {json.dumps(plan('grasp the pan'))}</think>\n{GOOD}",
         plan("Grasp the  Duck.", status="ACT") | {"confidence": 1},
     ],

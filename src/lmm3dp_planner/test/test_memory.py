@@ -111,6 +111,51 @@ def test_the_offline_planner_stops_at_a_correction_that_it_cannot_follow(correct
     assert (result.success, result.steps) == (False, ("grasp the duck",))
 
 
+@pytest.mark.parametrize(
+    ("instruction", "correction", "place"),
+    [
+        ("Put the pineapple in the sink.", "Put it on the stove.", "on the stove"),
+        ("Put the fruits in the sink.", "Don't touch the starfruit.", "in the sink"),
+    ],
+)
+def test_a_correction_changes_the_plan_rather_than_adding_to_it(instruction, correction, place):
+    loop = SymbolicKitchen(pineapple="counter", starfruit="counter").loop()
+    result = loop.run(instruction, report=correcting("place it in the sink", correction))
+    assert result.steps == ("grasp the pineapple", f"place it {place}")
+
+
+def test_a_lesson_about_another_task_is_no_correction_of_this_one():
+    def person(feedback):
+        Memory().add(new_lesson("Mind the cat!", instruction="Feed the cat."))
+
+    assert SymbolicKitchen(duck="counter").loop().run("Wash the duck.", report=person).success
+
+
+@pytest.mark.parametrize(
+    "lesson",
+    [
+        "Never use the red bowl.",
+        "Don't use the red bowl.",
+        "Never put the duck in the red bowl, it is cracked.",
+    ],
+)
+def test_the_offline_planner_chooses_around_a_rule(lesson):
+    Memory().add(new_lesson(lesson))
+    loop = SymbolicKitchen(duck="counter", red_bowl="counter", blue_bowl="counter").loop()
+    assert loop.run("Put the duck in a bowl.").steps[-1] == "place it in the blue bowl"
+    assert loop.run("Put the duck in the red bowl.").error_code == ErrorCode.NO_PLAN
+
+
+def test_an_export_replaces_an_export_and_no_other_file(tmp_path):
+    Memory().add(new_lesson(LESSON))
+    notes = tmp_path / "notes.yaml"
+    notes.write_text("version: 1")
+    with pytest.raises(Lmm3dpError, match="other than an export"):
+        Memory().export_to(notes)
+    assert notes.read_text() == "version: 1"
+    assert [Memory().export_to(tmp_path / "lessons.yaml") for _ in range(2)] == [1, 1]
+
+
 def test_a_held_step_is_planned_anew_after_a_correction():
     loop = SymbolicKitchen().loop(confirm=True)
 

@@ -146,6 +146,66 @@ Put the duck in the blue bowl, or the red one if there is no blue bowl. | | duck
 Put the duck in the blue bowl. If it is missing, use the red one. | | duck>blue bowl
 """
 
+PROHIBITIONS = """
+Don't use the red bowl. Put the duck in a bowl. | | duck>blue bowl
+Put the duck in a bowl without using the red bowl. | | duck>blue bowl
+Don't use the sink. Wash the duck. | | refused
+Don't use the left drawer. Put the duck in a drawer. | left_drawer=open | open right, duck>right
+Put the duck in a drawer but don't open the left one. | | open right, duck>right
+Put a fruit in the sink. Don't move the pineapple. | | starfruit>sink
+Open a drawer, but don't touch the left one. | | open right
+Put all the fruits in the sink except the one in the bowl. | starfruit=red_bowl | pineapple>sink
+Put all the fruits except the one in the bowl in the sink. | starfruit=red_bowl | pineapple>sink
+Put the fruits in the sink, but not the one on the stove. | starfruit=stove | pineapple>sink
+Keep the faucet off and wash the pineapple. | | refused
+Wash the pineapple but keep the faucet off. | | refused
+Wash the pineapple and leave the faucet off. | | pineapple>sink, turn on, turn off
+Put the duck away but leave the left drawer closed. | | open right, duck>right
+Keep the left drawer closed. Put the duck away. | | open right, duck>right
+Keep the left drawer open, put the duck in it, then close it. | | open left, duck>left, close left
+Don't open the left drawer, only the right one. | | refused
+Never put the duck in the sink then turn on the faucet. | | refused
+Make sure only the left drawer is open. | right_drawer=open | refused
+Only the left drawer should be open. | right_drawer=open | refused
+Leave only the duck in the sink. | pineapple=sink | refused
+Just put only the duck in the sink. | | duck>sink
+Make sure the duck is not in the sink. | duck=sink | duck>counter
+Don't leave the duck in the sink. | duck=stove | already_done
+Make sure nothing is in the sink. | duck=sink | duck>counter
+"""
+
+TIMING = """
+Close the left drawer once the duck is in it. | left_drawer=open | refused
+Turn on the faucet after the duck is in the sink. | duck=sink | turn on
+Put the duck in the sink. Once it is in the sink, turn on the tap. | | duck>sink, turn on
+Open the right drawer. When it is open, put the duck in it and close it. | | open right, duck>right, close right
+Turn on the faucet, but take the milk out of the sink first. | milk=sink | milk>counter, turn on
+Close the left drawer, but first put the duck in it and turn on the tap. | left_drawer=open | duck>left, turn on, close left
+First open the left drawer, then turn on the tap. | | open left, turn on
+Close the open drawer and open the closed one. | left_drawer=open | close left, open right
+Move the things in the sink to the stove and the things on the stove to the sink. | duck=sink milk=stove | duck>stove, milk>sink
+Put the duck in the sink, then put everything in the sink on the stove. | | duck>sink, duck>stove
+1. open left drawer 2. put duck in it 3. close drawer | | open left, duck>left, close left
+Step 1: open the left drawer. Step 2: put the duck in it. | | open left, duck>left
+Open and close the left drawer. | | open left, close left
+Turn the faucet on and off. | | turn on, turn off
+"""
+
+DESCRIPTIONS = """
+Close the drawers if they're open. | left_drawer=open | close left
+Close the drawers if they are both open. | left_drawer=open | already_done
+If the drawers are closed, open them. | left_drawer=open | open right
+Put the fruits in the sink if they are on the counter. | starfruit=stove | pineapple>sink
+Take the duck out of the sink. | duck=red_bowl red_bowl=sink | duck>counter
+If the duck is in the sink, turn on the tap. | duck=red_bowl red_bowl=sink | turn on
+Put the fruits on the counter in the sink. | starfruit=red_bowl | pineapple>sink
+Pick up the fruit in the sink. | | missing
+Put the fruit from the red bowl in the sink. | pineapple=blue_bowl | missing
+Empty the drawer. | duck=right_drawer | open left, open right, duck>counter
+Put the duck in the empty drawer. | milk=left_drawer | open left, open right, duck>right
+Take the pan off. | pan=stove | pan>counter
+"""
+
 UNALIGNED = """
 Pick up the pan. | pan=none | missing
 Open the left drawer. | left_drawer=open | already_done
@@ -179,6 +239,9 @@ Put a fruit in each bowl. | | refused
             REFERENCES,
             NEGATION,
             CONDITIONS,
+            PROHIBITIONS,
+            TIMING,
+            DESCRIPTIONS,
             UNALIGNED,
         )
         for case in cases(table)

@@ -64,7 +64,7 @@ def _list() -> None:
     library, lessons = load_library(), Memory().lessons()
     for lesson in lessons:
         task = f" of {lesson.instruction!r}" if lesson.instruction else ""
-        usable = standing_rule(lesson.text, library)
+        usable = standing_rule(lesson, library)
         print(f"{lesson.id:>3}  {lesson.text}")
         print(f"     From a {lesson.origin}{task}, {lesson.created[:10]}.", end="")
         print("" if usable else " The offline planner cannot use it.")

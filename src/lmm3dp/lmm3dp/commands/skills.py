@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> int:
         print(f"  {skill.name:<8} {skill.description}")
         for step in library.steps_of(skill) if args.steps else ():
             print(f"    {step.sentence}")
-    proposed = [each for each in load_proposals() if each.name not in library.skills]
+    proposed = load_proposals()
     print("Proposed:" if proposed else "Proposed: none")
     for each in proposed:
         print(f"  {each.name:<8} {each.purpose}")

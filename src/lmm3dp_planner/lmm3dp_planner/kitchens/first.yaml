@@ -44,7 +44,7 @@ things:
   sink:
     kinds: [container]
     room: 2
-    nouns: [sink, basin, wash basin]
+    nouns: [sink, basin, sink basin, wash basin]
     adjectives: [kitchen]
   faucet:
     states: [off, on]

@@ -12,6 +12,8 @@ from lmm3dp_planner.lmm.server import Reply
 
 MAX_STEPS = 40
 
+_OPENING = re.compile(r'{\s*"')
+
 Sentence = Annotated[str, pydantic.AfterValidator(lambda text: normalised(spoken(text))[:200])]
 Prose = Annotated[Line, pydantic.AfterValidator(lambda text: text[:600])]
 
@@ -34,6 +36,12 @@ class PlanReply(Schema):
     steps: list[Sentence]
     message: Prose
     skill: NeededSkill | None
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _skill_may_be_left_out(cls, fields: dict[str, object]) -> dict[str, object]:
+        """A default would do, but strict servers want every property required."""
+        return {"skill": None} | fields
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> "PlanReply":
@@ -64,12 +72,15 @@ def parse_reply(reply: Reply, schema: type[SchemaT]) -> SchemaT:
     answer = re.split(r"</think(?:ing)?>", reply.text)[-1].partition("<think")[0]
     if not answer.strip():
         raise ValueError("it held no answer")
+    # A brace in prose opens no object; one that a key follows does.
+    opening = _OPENING.search(answer)
     try:
-        start = answer.index("{")
-        found, end = json.JSONDecoder().raw_decode(answer, start)
+        found, end = json.JSONDecoder().raw_decode(
+            answer, opening.start() if opening else len(answer)
+        )
     except (ValueError, RecursionError):
         raise ValueError("it held no JSON object") from None
-    if "{" in answer[end:]:
+    if _OPENING.search(answer, end):
         raise ValueError("it held more than one JSON object")
     try:
         return schema.model_validate(found)

@@ -95,12 +95,14 @@ class ActionGrammar:
             | build(items + phrases.location + to, move)
             | build(items + pp.Opt(phrases.source + say.maybe("and"), default=()) + to, move)
         )
-        put, down = say(_PUT), say("put|set|lay|place")
+        put = ~(say("leave|keep") + say("only|just")) + say(_PUT)
+        down = say("put|set|lay|place")
         and_ = say(",|and|, and|and then|, then|then|, and then")
         # "Take the fruit in the sink and put it away" puts nothing in the sink.
         fetching = say("take|get|collect|gather") + items + phrases.location + and_ + put
+        at_once = build(joined(placed + self._end, say(",|and|, and")), _from_first_places)
         return [
-            (~fetching + put | pp.StringStart()) + joined(placed + self._end, and_),
+            (~fetching + put | pp.StringStart()) + joined(at_once, and_),
             build((say(_EMPTY) | put + say("the contents of")) + place + to, poured),
             build(say("fill|load") + place + say("with") + group, lambda at, x: (Move(x, at),)),
             build(to + say.maybe(",") + put + group, lambda kinds, at, x: (Move(x, at, kinds),)),
@@ -129,7 +131,7 @@ class ActionGrammar:
 
         out_of = self._with_exceptions(build(phrases.unlocated + phrases.source, remove))
         out = (say(_TAKE) + say("out") | say("remove|extract|unstack|separate")) + objects
-        out |= say(_TAKE) + objects + say("out|apart|back out")
+        out |= say(_TAKE) + objects + say("out|off|apart|back out")
         return [
             say(_TAKE) + joined(out_of, say("and|,|, and")),
             build(out + pp.Opt(phrases.source, default=()), remove),
@@ -165,7 +167,7 @@ class ActionGrammar:
     def _statements(self) -> list[Parser]:
         """Goals that are stated, and facts that later clauses build on."""
         say, phrases, things = self._say, self._phrases, self._library.kitchen.things
-        items, adverbs = phrases.unlocated, phrases.adverbs
+        items, adverbs = phrases.subject, phrases.adverbs
 
         def state(targets: Group, value: str) -> Actions:
             if value == EMPTY:
@@ -191,6 +193,10 @@ class ActionGrammar:
         def mention(targets: Group, at: Group = ()) -> Actions:
             return (Mention(located(targets, at)),)
 
+        def remove(targets: Group, at: Group) -> Actions:
+            every = tuple(replace(each, loose=False) for each in targets)
+            return (Remove(located(every, at)),)
+
         def described(targets: Group, value: str) -> Actions:
             return mention(tuple(replace(each, states=(value,)) for each in targets))
 
@@ -207,6 +213,12 @@ class ActionGrammar:
             build(ensure + items + is_ + say("not") + say.maybe("left") + phrases.state, opposite),
             build(ensure + say("no") + items + is_ + say.maybe("left") + phrases.state, none),
             build(say("do not leave") + items + phrases.state, opposite),
+            build(ensure + items + is_ + say("not") + say.maybe("left") + phrases.location, remove),
+            build(say("do not leave") + items + phrases.location, remove),
+            build(
+                ensure + say("nothing is|nothing is left|there is nothing") + phrases.location,
+                lambda at: state(at, EMPTY),
+            ),
             pp.StringStart() + build(items + phrases.state, state),
             want + joined(goal(pp.Opt(goes)), also),
             goal(goes),
@@ -238,6 +250,15 @@ class ActionGrammar:
 
     def _portable(self, group: Group) -> bool:
         return all(self._objects.intersection(phrase.things) for phrase in group)
+
+
+def _from_first_places(moves: tuple[Move, ...]) -> Actions:
+    """In "move what is in A to B and what is in B to A", the second move is not of everything."""
+    first, *later = moves
+    return first, *(
+        replace(move, items=tuple(replace(each, at_first=True) for each in move.items))
+        for move in later
+    )
 
 
 def _put_inside(things: Group) -> Actions:

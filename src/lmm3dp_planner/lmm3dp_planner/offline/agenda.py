@@ -10,7 +10,7 @@ from lmm3dp_planner.library import Step
 from lmm3dp_planner.offline.corrections import amended, standing_rule
 from lmm3dp_planner.offline.grammar import grammar_of
 from lmm3dp_planner.offline.grounding import Grounding
-from lmm3dp_planner.offline.meaning import Clause, Mention, Use, not_understood
+from lmm3dp_planner.offline.meaning import Achieve, Clause, Mention, Use, not_understood
 from lmm3dp_planner.offline.references import References
 from lmm3dp_planner.offline.resolver import Choices, History
 from lmm3dp_planner.offline.search import Ban, Goal, search
@@ -39,7 +39,8 @@ class Agenda:
         """What a clause has reached stays a goal until a later clause says otherwise."""
         self._history.note(scene)
         self._take_corrections()
-        choices, bans = self._choices, self._bans(scene)
+        choices, forbidden = self._choices, self._bans(scene)
+        bans, kept = forbidden, list[Fact]()
         steps: list[str] = []
         standing: dict[str, Fact] = {}
 
@@ -51,11 +52,12 @@ class Agenda:
             scene = self._library.apply(scene, more)
 
         for clause in self._clauses:
-            grounding = Grounding(self._kitchen, scene, choices, self._history)
+            grounding = Grounding(self._kitchen, scene, choices, self._history, avoided=bans)
             if clause.forbidden or not grounding.applies(clause):
                 continue
-            standing = _updated(standing, grounding.goal(clause.action))
-            scene = grounding.scene
+            goal = grounding.goal(clause.action)
+            standing, kept = _updated(standing, goal), _still_kept(kept, clause, goal)
+            scene, bans = grounding.scene, forbidden + self._against(kept)
             if clause in self._reached:
                 continue
             if not steps:
@@ -71,15 +73,13 @@ class Agenda:
         return Plan(tuple(steps), " ".join(dict.fromkeys(choices.remarks.values())))
 
     def _follow_lessons(self) -> None:
-        rules = {
-            lesson.id: standing_rule(lesson.text, self._library) for lesson in self._task.lessons
-        }
+        rules = {lesson.id: standing_rule(lesson, self._library) for lesson in self._task.lessons}
         self._clauses += [clause for rule in rules.values() for clause in rule]
         self._rules = [str(number) for number, rule in rules.items() if rule]
         if unused := [str(number) for number, rule in rules.items() if not rule]:
             self._choices.remarks["lessons"] = (
                 f"The offline planner cannot use lesson {', '.join(unused)}: it follows only "
-                "rules that begin with 'Never'."
+                "plain prohibitions, such as 'Never touch the milk.'"
             )
 
     def _take_corrections(self) -> None:
@@ -91,15 +91,29 @@ class Agenda:
                 self._references.focus(each)
             try:
                 for clause in self._references.link(self._grammar.parse(text)):
-                    self._clauses = amended(self._clauses, pending, clause)
+                    self._clauses = amended(self._clauses, pending, clause, text)
             except Lmm3dpError as error:
                 stopped = f"Stopped at the correction {text!r}. {error.message}"
                 raise Lmm3dpError(error.code, stopped) from error
 
     def _bans(self, scene: Scene) -> list[Ban]:
         grounding = Grounding(self._kitchen, scene, self._choices, self._history)
-        forbidden = (each for each in self._clauses if each.forbidden and grounding.applies(each))
-        return [ban for clause in forbidden for ban in grounding.bans(clause.action)]
+        bans: list[Ban] = []
+        for clause in self._clauses:
+            if clause.forbidden and grounding.applies(clause):
+                bans += grounding.bans(clause.action)
+            elif clause.throughout and isinstance(clause.action, Achieve) and not clause.guards:
+                bans += self._against(f for facts in grounding.bans(clause.action) for f in facts)
+        return bans
+
+    def _against(self, kept: Iterable[Fact]) -> list[Ban]:
+        """The other states of fixtures that are to stay as they are."""
+        return [
+            (Fact(fact.subject, state),)
+            for fact in kept
+            for state in self._kitchen[fact.subject].states
+            if state != fact.value
+        ]
 
     def _has_run(self, step: Step, clause: Clause) -> bool:
         since = self._task.attempts[self._began.get(clause, len(self._task.attempts)) :]
@@ -155,6 +169,14 @@ def _updated(standing: dict[str, Fact], goal: Iterable[Fact]) -> dict[str, Fact]
     if any(fact.value == GRIPPER for fact in new.values()):
         standing = {name: fact for name, fact in standing.items() if fact.value != GRIPPER}
     return standing | new
+
+
+def _still_kept(kept: list[Fact], clause: Clause, goal: list[Fact]) -> list[Fact]:
+    """ "Keep it closed" binds later steps, until a clause asks for its state in so many words."""
+    if not isinstance(clause.action, Achieve) or clause.action.stage is not None:
+        return kept
+    released = {fact.subject for fact in goal}
+    return [fact for fact in kept if fact.subject not in released] + goal * clause.exempts
 
 
 def _no_plan(problem: str) -> Lmm3dpError:

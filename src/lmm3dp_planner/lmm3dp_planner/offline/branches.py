@@ -9,6 +9,7 @@ from lmm3dp_planner.offline.meaning import (
     Condition,
     Group,
     Guard,
+    Mention,
     Move,
     Use,
     groups,
@@ -26,6 +27,7 @@ class Segment:
     condition: Condition | None = None
     otherwise: bool = False
     again: bool = False  # "and the duck too"
+    first: bool = False  # "but first ..." comes before what was said before it
 
 
 def compose(segments: Sequence[Segment]) -> list[Clause]:
@@ -55,7 +57,11 @@ def compose(segments: Sequence[Segment]) -> list[Clause]:
         last = _guard(head, (condition, True)) if condition else head
         if failed:
             last = tuple(replace(each, instead=False) for each in last)
-        clauses += _guard(last, *failed) + tail
+        new = _guard(last, *failed) + tail
+        if segment.first and not failed and any(map(_acts, clauses)):
+            clauses, last = [*new, *clauses], ()
+        else:
+            clauses += new
     return clauses
 
 
@@ -96,6 +102,10 @@ def _lacks(condition: Condition, clauses: Clauses) -> bool:
         check.negated and not (check.state or check.at) and overlap(check.items, named)
         for check in condition.checks
     )
+
+
+def _acts(clause: Clause) -> bool:
+    return not (clause.forbidden or isinstance(clause.action, Mention))
 
 
 def _unguarded(clauses: Clauses) -> bool:

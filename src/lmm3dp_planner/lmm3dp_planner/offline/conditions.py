@@ -10,6 +10,7 @@ from lmm3dp_planner.offline.meaning import Check, Condition, Group, Phrase, Quan
 from lmm3dp_planner.offline.phrases import Phrases
 from lmm3dp_planner.offline.words import Lexicon, Parser, build, build_quoting, joined
 
+ONCE = "once|after|when|as soon as"
 # After "if", these ask whether the action itself can be done.
 POSSIBLE = (
     "possible|you can|available|present|there is one|there are any|there is any|any|you see one"
@@ -32,7 +33,7 @@ def condition_grammar(say: Lexicon, phrases: Phrases) -> Parser:
         say("any|any of them"),
         lambda text, start: (Phrase(text, start, (), quantity=Quantity.ALL, pronoun=True),),
     )
-    items, adverbs = phrases.unlocated | any_of_them, phrases.adverbs
+    items, adverbs = phrases.subject | any_of_them, phrases.adverbs
     is_ = say("is|are|happens to be") + adverbs + say.flag("not") + adverbs
     absent = say.meaning(
         {"there|present|available|visible|here|around": False}
@@ -62,11 +63,15 @@ def condition_grammar(say: Lexicon, phrases: Phrases) -> Parser:
             build(items + is_ + absent, lambda x, no, gone: Check(x, negated=no != gone)),
         ]
     )
-    one = build(check + adverbs + say.maybe("yet"), lambda check: (check,))
+    one = build_quoting(
+        check + adverbs + say.maybe("yet"),
+        lambda text, _, check: (replace(check, jointly=bool({"both", "all"} & {*text.split()})),),
+    )
     either = build(one + say("or") + joined(one, say("or")), lambda a, b: Condition(a + b, True))
     checks = either | build(joined(one, say("and")), Condition)
     if_ = say("if|only if|in case|as long as|provided|provided that")
-    return if_ + checks | build(say("unless") + checks, _negated)
+    once = build(say(ONCE) + checks, lambda condition: replace(condition, awaited=True))
+    return if_ + checks | build(say("unless") + checks, _negated) | once
 
 
 def _negated(condition: Condition) -> Condition:

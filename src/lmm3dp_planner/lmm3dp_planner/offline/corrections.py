@@ -1,10 +1,12 @@
 """How a person's words change what is to be done: corrections in a task, and lessons after."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_planner.library import SkillLibrary
+from lmm3dp_planner.memory import Lesson
 from lmm3dp_planner.offline.branches import with_phrase
 from lmm3dp_planner.offline.grammar import grammar_of
 from lmm3dp_planner.offline.meaning import (
@@ -12,6 +14,7 @@ from lmm3dp_planner.offline.meaning import (
     Clause,
     Group,
     Mention,
+    Move,
     Quantity,
     Use,
     groups,
@@ -21,20 +24,34 @@ from lmm3dp_planner.offline.meaning import (
 )
 from lmm3dp_planner.offline.references import References
 
+_REASON = r"(?is)(,? (because|since)|[,;:.] (it|they))\b.*"
+_ADDITION = r"(?i)\b(then|after|afterwards?|next|later|finally|once|when)\b"
 
-def standing_rule(text: str, library: SkillLibrary) -> list[Clause]:
+
+def standing_rule(lesson: Lesson, library: SkillLibrary) -> list[Clause]:
     """The prohibitions of a lesson like "Never touch the milk". No other lesson is of use."""
+    if lesson.instruction and "never" not in lesson.text.lower():
+        return []  # a "do not" was about its own task
     try:
-        clauses = References(library.kitchen).link(grammar_of(library).parse(text))
+        clauses = References(library.kitchen).link(
+            grammar_of(library).parse(re.sub(_REASON, "", lesson.text))
+        )
     except Lmm3dpError:
         return []
-    usable = "never" in text.lower() and all(each.forbidden and not each.guards for each in clauses)
-    return clauses if usable else []
+    return clauses if all(each.forbidden and not each.guards for each in clauses) else []
 
 
-def amended(clauses: Sequence[Clause], pending: Sequence[Clause], new: Clause) -> list[Clause]:
-    """With "instead", a clause takes the place of the pending one that is most like it."""
-    if not new.instead:
+def amended(
+    clauses: Sequence[Clause], pending: Sequence[Clause], new: Clause, said: str
+) -> list[Clause]:
+    """With "instead", a clause takes the place of the pending one that is most like it.
+
+    So does another place for a thing that is on its way, unless it is `said` to come later.
+    """
+    rerouted = [each for each in pending if _moves_the_same(each, new)]
+    if rerouted and not re.search(_ADDITION, said):
+        pending = rerouted
+    elif not new.instead:
         return [*clauses, new]
     if isinstance(new.action, Achieve) and new.action.stage:
         return list(clauses)  # a chore's first stage has changed them all
@@ -65,6 +82,14 @@ def _alike(old: Clause, new: Clause) -> bool:
     if isinstance(old.action, Achieve) and isinstance(new.action, Achieve):
         return old.action.forms == new.action.forms
     return isinstance(new.action, Use | type(old.action))
+
+
+def _moves_the_same(old: Clause, new: Clause) -> bool:
+    moves = all(isinstance(each.action, Move) and not each.forbidden for each in (old, new))
+    before, after = old.action.items, new.action.items
+    definite = all(not each.singular or len(each.things) == 1 for each in before)
+    same = roots(before) == roots(after) or (definite and overlap(before, after))
+    return moves and same and not new.guards
 
 
 def _is_part(part: Group, whole: Group) -> bool:

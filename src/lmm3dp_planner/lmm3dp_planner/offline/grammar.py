@@ -1,5 +1,6 @@
 """The grammar of instructions. Every word is read, or the whole instruction is refused."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import pyparsing as pp
@@ -7,8 +8,8 @@ import pyparsing as pp
 from lmm3dp_planner.library import SkillLibrary
 from lmm3dp_planner.offline.actions import ActionGrammar, Actions
 from lmm3dp_planner.offline.branches import Clauses, Segment, compose, guarded_by
-from lmm3dp_planner.offline.conditions import IMPOSSIBLE, POSSIBLE, condition_grammar
-from lmm3dp_planner.offline.meaning import Action, Clause, Touch, Use, not_understood
+from lmm3dp_planner.offline.conditions import IMPOSSIBLE, ONCE, POSSIBLE, condition_grammar
+from lmm3dp_planner.offline.meaning import Action, Clause, Mention, Touch, Use, not_understood
 from lmm3dp_planner.offline.phrases import Phrases
 from lmm3dp_planner.offline.words import (
     Lexicon,
@@ -25,8 +26,8 @@ _OPENERS = (
     "|i would like you to|go ahead and|go and|try to|try and|let us|you should|you must|you need to"
     "|you have to|you can|your task is to|your job is to|the task is to|the goal is to|be sure to"
     "|make sure to|make sure you|remember to|do not forget to|help me|help me to|hey|hi|hello|robot"
-    "|ok|okay|now|just|simply|also|first|firstly|first of all|second|secondly|third|next|then"
-    "|finally|lastly|afterwards|afterward|after that|after this|start by|begin by|finish by|only"
+    "|ok|okay|now|simply|also|first|firstly|first of all|second|secondly|third|next|then"
+    "|finally|lastly|afterwards|afterward|after that|after this|start by|begin by|finish by"
     "|when you are done|once you are done|when done|once done|when that is done|once that is done"
     "|when you are finished|when finished|at the end|in the end|time to|it is time to|so|actually"
     "|would you be so kind as to|would you be able to|are you able to|is it possible to|maybe"
@@ -41,8 +42,8 @@ _CLOSERS = (
     "|once you are done|in that order|in any order|ok|okay"
 )
 _JOINTS = (
-    ".|,|(|)|and|or|nor|but|then|if|unless|otherwise|else|before|after|without|while|once|so"
-    "|as long as|provided|in case|instead|to|in order to"
+    ".|,|(|)|and|or|nor|but|then|if|unless|otherwise|else|before|without|while|so"
+    f"|as long as|provided|in case|instead|to|in order to|{ONCE}"
 )
 
 
@@ -54,8 +55,9 @@ class Grammar:
         self._end = pp.FollowedBy(pp.StringEnd() | say(f"{_JOINTS}|{_CLOSERS}"))
         self._actions = ActionGrammar(library, say, self._phrases, self._end).parser
         self._condition = condition_grammar(say, self._phrases)
-        self._openers = pp.ZeroOrMore(say(_OPENERS) + say.maybe(",|:"))
-        gap = pp.ZeroOrMore(say(".|,|and|but|(|)|:|while"))
+        only = ~say("only leave|only keep") + say("only|just") + ~self._phrases.unlocated
+        self._openers = pp.ZeroOrMore((say(_OPENERS) | only) + say.maybe(",|:"))
+        gap = pp.ZeroOrMore(~say("but first") + say(".|,|and|but|(|)|:|while"))
         self._text = pp.Located(gap + many(self._segment() + self._end + gap))
 
     def parse(self, text: str) -> list[Clause]:
@@ -78,7 +80,7 @@ class Grammar:
         otherwise = (say("if") + say(IMPOSSIBLE) + self._end) | say(
             "otherwise|else|or else|if not|failing that"
         )
-        nearest = joined(clause, say("and"))
+        nearest = build(joined(clause, say("and")), _unless_described)
         timing = say.maybe(",") + say.meaning({"before": True, "after|once": False}) + you + nearest
         same = say("do the same with|do the same for|do the same to|same for|same with|likewise")
         group = self._phrases.group
@@ -98,7 +100,10 @@ class Grammar:
             ),
             build(self._use(), Segment),
         ]
-        return self._openers + pp.MatchFirst(ways)
+        but_first = say("but first") + pause + joined(clause, say("and"))
+        return build(but_first, lambda head: Segment(head, first=True)) | build_quoting(
+            self._openers + pp.MatchFirst(ways), _with_precedence
+        )
 
     def _use(self, bare: bool = False) -> Parser:
         """The "use the red one" of "otherwise use the red one", or of a correction."""
@@ -113,12 +118,16 @@ class Grammar:
         say = self._say
         closers = pp.ZeroOrMore(say.maybe(",") + say(_CLOSERS) + self._end)
 
-        def request(words: str, _: int, no: bool, actions: Actions, instead: bool) -> Clauses:
-            exempts = words.startswith(("leave", "keep"))
-            return tuple(Clause(a, instead=no or instead, exempts=exempts) for a in actions)
+        def request(text: str, _: int, but: str, no: bool, asks: Actions, instead: bool) -> Clauses:
+            keeps = text.startswith(("leave", "keep"))
+            return tuple(
+                Clause(each, instead=no or instead, exempts=keeps, throughout=keeps and bool(but))
+                for each in asks
+            )
 
+        after_but = pp.Opt(pp.Regex(r"(?<=but )|(?<=while )").add_parse_action(lambda: "but"), "")
         rather = say.flag("no ,|instead|instead ,|rather")
-        asked = build_quoting(rather + self._actions + say.flag("instead"), request)
+        asked = build_quoting(after_but + rather + self._actions + say.flag("instead"), request)
         proviso = say.maybe(",|(|, but|but") + (
             say("if") + say.meaning({POSSIBLE: True, IMPOSSIBLE: False}) + self._end
             | self._condition
@@ -128,13 +137,14 @@ class Grammar:
 
     def _prohibition(self) -> Parser:
         say, group = self._say, self._phrases.group
-        touch = build(group + self._end, lambda items: (Touch(items),))
-        banned = say("touch|move|disturb|use|change") + touch | self._actions
+        verb = say.meaning({"touch|move|disturb|change": False, "use": True})
+        touch = build(verb + group + self._end, lambda filling, items: (Touch(items, filling),))
+        banned = touch | self._actions
         never = say(
             "do not|do not ever|never|not|neither|avoid|without|you must not|you should not"
         )
         # "Do not pick it up and put it in the sink" has two readings, so it has none.
-        unclear = say("and|to") + ~(never | say("leave|keep"))
+        unclear = say("and|to|then") + ~(never | say("leave|keep"))
         alone = say("alone|untouched|be|where it is|where they are|as it is|as they are|as is")
         still = say("do nothing|do not move|do not do anything|stay still|stop") + self._end
         forbidden = (
@@ -148,6 +158,17 @@ class Grammar:
 @lru_cache(maxsize=1)
 def grammar_of(library: SkillLibrary) -> Grammar:
     return Grammar(library)
+
+
+def _unless_described(clauses: Clauses) -> Clauses | None:
+    """ "Before the drawer is closed" names no step to come before."""
+    told = (p for each in clauses if isinstance(each.action, Mention) for p in each.action.items)
+    return None if any(phrase.states or phrase.at for phrase in told) else clauses
+
+
+def _with_precedence(text: str, _start: int, segment: Segment) -> Segment:
+    first = text.startswith("first") or (text.endswith(" first") and not text.endswith("at first"))
+    return replace(segment, first=first and not text.startswith(("then", "next", "after")))
 
 
 def _forbidden(action: Action) -> Clause:

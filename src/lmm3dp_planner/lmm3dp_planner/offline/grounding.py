@@ -6,7 +6,7 @@ from itertools import permutations
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_planner.forms import EMPTY, HELD, Fact, Form, spoken
-from lmm3dp_planner.kitchen import CONTAINER, SURFACE, contents, is_shut
+from lmm3dp_planner.kitchen import CONTAINER, OBJECT, OPEN, SURFACE, contents, is_shut, lies_in
 from lmm3dp_planner.library import Step
 from lmm3dp_planner.offline.meaning import (
     Achieve,
@@ -16,6 +16,7 @@ from lmm3dp_planner.offline.meaning import (
     Condition,
     Group,
     Move,
+    Phrase,
     Quantity,
     Remove,
     Stack,
@@ -24,7 +25,7 @@ from lmm3dp_planner.offline.meaning import (
     roots,
 )
 from lmm3dp_planner.offline.references import suits
-from lmm3dp_planner.offline.resolver import Resolver, missing
+from lmm3dp_planner.offline.resolver import Rank, Resolver, missing
 from lmm3dp_planner.offline.search import Ban
 
 
@@ -33,9 +34,11 @@ class Grounding(Resolver):
     """Grounds one clause."""
 
     to_run: list[Step] = field(default_factory=list)  # steps with no effect that a look can show
+    avoided: list[Ban] = field(default_factory=list)  # by any choice that has an alternative
 
     def applies(self, clause: Clause) -> bool:
-        return all(self._truth(condition) == wanted for condition, wanted in clause.guards)
+        acted_on = roots(clause.action.items)
+        return all(self._truth(each, acted_on) == wanted for each, wanted in clause.guards)
 
     def goal(self, action: Action) -> list[Fact]:
         match action:
@@ -65,14 +68,23 @@ class Grounding(Resolver):
                 return [(Fact(top, base),) for top, base in permutations(names, 2)]
             case Touch() | Move() | Remove():
                 places = (GRIPPER, *self.kitchen.select(CONTAINER, SURFACE))
-                return [(Fact(n, v),) for n in names for v in self.kitchen[n].states or places]
+                facts = [Fact(n, v) for n in names for v in self.kitchen[n].states or places]
+                if isinstance(action, Touch) and action.filling:
+                    facts += [Fact(item, n) for n in names for item in self.kitchen.select(OBJECT)]
+                return [(fact,) for fact in facts]
         raise not_understood("what is forbidden")
 
     # Actions.
 
     def _move(self, move: Move) -> list[Fact]:
         places = {name for phrase in move.to for name in phrase.things}
-        items = self.resolve(move.items, lambda name: self.scene.objects.get(name) in places)
+
+        def needless(name: str) -> tuple[bool, bool]:
+            barred = all(self._avoids(Fact(name, place)) for place in places or [GRIPPER])
+            barred |= self._avoids(Fact(name, GRIPPER))
+            return barred, self.scene.objects.get(name) in places
+
+        items = self._found(move.items, needless, places)
         if not move.to:
             first = {name: self.history.first_places.get(name, COUNTER) for name in items}
             return [Fact(name, COUNTER if at == GRIPPER else at) for name, at in first.items()]
@@ -81,6 +93,8 @@ class Grounding(Resolver):
             inside = contents(self.scene, place)
             return (
                 place in items,
+                any(self._avoids(Fact(name, place)) for name in items if name not in inside),
+                is_shut(self.scene, place) and self._avoids(Fact(place, OPEN)),
                 not self.kitchen.fits({*inside, *items}, place),
                 -len(set(inside) & set(items)),
                 is_shut(self.scene, place),
@@ -95,6 +109,19 @@ class Grounding(Resolver):
             raise not_understood(f"how that can go in {move.to[0].text!r}, all at once")
         return [Fact(name, min(places_meant, key=fitness)) for name in items]
 
+    def _avoids(self, fact: Fact) -> bool:
+        return (fact,) in self.avoided
+
+    def _found(self, items: Group, rank: Rank, goal_places: set[str]) -> list[str]:
+        """ "The fruit in the sink" must be there, while "any fruit in the sink" need not."""
+        for phrase in items:
+            if not (phrase.at and phrase.text.startswith("the ")) or self.resolve((phrase,), rank):
+                continue
+            arrived = any(lies_in(self.scene, name, goal_places) for name in phrase.things)
+            if not (arrived or phrase.excluding or self.unexplored(self.resolve(phrase.at))):
+                raise missing(f"{phrase.text} in or on {phrase.at[0].text}")
+        return self.resolve(items, rank)
+
     def _to_remove(self, items: Group) -> list[str]:
         names = []
         for phrase in items:
@@ -102,8 +129,9 @@ class Grounding(Resolver):
             if sources == {COUNTER}:
                 raise not_understood("where to put what is on the counter")
             for name in self.resolve((phrase,), lambda n: self.scene.objects.get(n) == COUNTER):
-                came_from = self.history.first_places.get(name), self.scene.objects.get(name)
-                if not sources or sources.intersection(came_from) or name in self.history.handled:
+                scenes = self.history.first_scene, self.scene
+                came_from = any(lies_in(scene, name, sources) for scene in scenes)
+                if not sources or came_from or name in self.history.handled:
                     names.append(name)
         return names
 
@@ -128,15 +156,16 @@ class Grounding(Resolver):
             effects = Step.of(form, name).effects
             return all(self.kitchen.holds(self.scene, fact) for fact in effects)
 
-        def rank(name: str) -> bool:
+        def rank(name: str) -> tuple[bool, bool]:
             # "The drawer" to close is the open one; for "a drawer", a closed one will do.
             holding = self.scene.objects.get(name) == GRIPPER
             satisfied = all(achieved(form, name) for form in action.forms)
             definite = action.items[0].quantity is Quantity.THE and not holding
-            return satisfied == definite
+            barred = all(Step.of(form, name).effects in self.avoided for form in action.forms)
+            return barred and not satisfied, satisfied == definite
 
         goal: list[Fact] = []
-        for name in self.resolve(action.items, rank) if action.items else [""]:
+        for name in self._found(action.items, rank, set()) if action.items else [""]:
             forms = [form for form in action.forms if not name or suits(self.kitchen, form, name)]
             if not forms:
                 raise not_understood(f"how to do that with the {spoken(name)}")
@@ -150,11 +179,18 @@ class Grounding(Resolver):
 
     # Conditions.
 
-    def _truth(self, condition: Condition) -> bool:
+    def _truth(self, condition: Condition, acted_on: list[Phrase]) -> bool:
         if condition not in self.choices.truths:
-            verdicts = [self._check(check) for check in condition.checks]
+            each_of = [] if condition.awaited else acted_on
+            verdicts = [self._check(check, each_of) for check in condition.checks]
             verdicts += [self._possible(action) for action in condition.possible]
             self.choices.truths[condition] = any(verdicts) if condition.either else all(verdicts)
+        if condition.awaited and not self.choices.truths[condition]:
+            raise Lmm3dpError(
+                ErrorCode.NO_PLAN,
+                f"The instruction waits for something of {condition.checks[0].items[0].text!r} "
+                "that is not so, and that no earlier step brings about. Ask for that step first.",
+            )
         return self.choices.truths[condition]
 
     def _possible(self, action: Action) -> bool:
@@ -169,7 +205,7 @@ class Grounding(Resolver):
         places = {fact.value for fact in goal} & set(self.kitchen.things)
         return all(self.kitchen.fits(contents(after, place), place) for place in places)
 
-    def _check(self, check: Check) -> bool:
+    def _check(self, check: Check, acted_on: list[Phrase]) -> bool:
         places = [name for phrase in check.at for name in self.matches(phrase)]
         verdicts = []
         for phrase in check.items:
@@ -178,7 +214,7 @@ class Grounding(Resolver):
                 name
                 for name in names
                 if (not check.state or self.kitchen.holds(self.scene, Fact(name, check.state)))
-                and (not check.at or self.scene.objects.get(name) in places)
+                and (not check.at or lies_in(self.scene, name, places))
             ]
             hidden = self.unexplored(names if check.state == EMPTY else places)
             if any(is_shut(self.scene, place) for place in hidden) and not (
@@ -189,12 +225,19 @@ class Grounding(Resolver):
                     f"The {spoken(hidden[0])} is not open, so the condition cannot be checked. "
                     "Ask to open it first.",
                 )
+            meant = [name for name in names if (name in true) != check.negated]
             every = phrase.quantity is Quantity.ALL and phrase.count != 1
+            one_by_one = every and not check.jointly and (check.state or check.at)
+            if one_by_one and len(check.items) == 1 and roots((phrase,)) == acted_on:
+                # "Close the drawers if they are open" closes each that is.
+                for root in acted_on if meant else ():
+                    self.choices.names[root] = [name for name in meant if name in root.things]
+                    self.choices.complete.add(root)
+                return bool(meant)
             if every and not phrase.text.startswith("any"):
                 verdicts.append(len(true) == len(names) >= max(phrase.count, 1))
             else:
                 verdicts.append(len(true) >= max(phrase.count, 1))
-            meant = [name for name in names if (name in true) != check.negated]
             root, *others = roots((phrase,))
             if meant and not others and root not in self.choices.names:
                 if root.singular:

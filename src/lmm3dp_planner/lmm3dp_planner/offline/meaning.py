@@ -36,6 +36,7 @@ class Phrase:
     pronoun: bool = False
     other: bool = False  # "the other bowl", "everything else"
     same_as: "Group" = ()
+    at_first: bool = False  # `at` is where it was before the task began
 
     @property
     def singular(self) -> bool:
@@ -86,6 +87,7 @@ class Touch:
     """Any change to the things. It is only ever forbidden."""
 
     items: Group
+    filling: bool = False  # to put something in or on them counts too
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +108,7 @@ class Check:
     state: str = ""
     at: Group = ()
     negated: bool = False
+    jointly: bool = False  # "if they are both open" is not about each on its own
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +116,7 @@ class Condition:
     checks: tuple[Check, ...] = ()
     either: bool = False
     possible: tuple[Action, ...] = ()  # these must find their things, and room for them
+    awaited: bool = False  # "once it is open": if it is false, the task cannot go on
 
 
 Guard = tuple[Condition, bool]
@@ -125,6 +129,7 @@ class Clause:
     forbidden: bool = False
     instead: bool = False
     exempts: bool = False  # from an earlier "all", as "but leave the duck on the counter" does
+    throughout: bool = False  # "but keep it closed" binds the clauses before it too
 
 
 def groups(part: Action | Check) -> Iterator[Group]:

@@ -91,6 +91,8 @@ class Phrases:
         # In "put the duck in the sink" the place is no part of the phrase.
         self.unlocated = self._list(bare, implied=False)
         self.group = self._list(bare, implied=True)
+        # "Only the duck is in the sink" says something of every other thing too.
+        self.subject = ~say("only|just") + self.unlocated
 
     def anything_in(self, places: Group) -> Group:
         things = self._everything
@@ -251,7 +253,9 @@ class Phrases:
                 *([at] if implied else []),
             ]
         )
-        return build(bare + many(modifier), _apply)
+        # "The one" names nothing by itself, so the place after it is always its own.
+        the_one = ~~say("the one|the ones") + build(bare + at, lambda one, at: at(one))
+        return build((the_one | bare) + many(modifier), _apply)
 
     def _either(self, phrase: Parser, preposition: Parser) -> Parser:
         say = self._say
@@ -269,7 +273,7 @@ class Phrases:
         several = say("both") + _alone(phrase) + also + names
         # In "open the drawer and the duck goes in it", the list ends before the duck.
         starts_clause = phrase + say("is|are|goes|go|should|must|belongs|needs|has")
-        more = also + ~starts_clause
+        more = also + ~say("only|just") + ~starts_clause
         one = _alone(self._either(phrase, pp.NoMatch()))
         listed = build(several, lambda first, rest: first + rest) | joined(one, more)
         source = say("from|from inside") + self.place

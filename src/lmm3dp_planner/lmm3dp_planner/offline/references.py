@@ -46,6 +46,7 @@ class References:
     def __init__(self, kitchen: Kitchen) -> None:
         self._kitchen = kitchen
         self._earlier: list[_Use] = []
+        self._linked: list[Clause] = []
 
     def link(self, clauses: Sequence[Clause]) -> list[Clause]:
         """Link the phrases in place. Later calls may refer to the clauses of earlier ones."""
@@ -54,8 +55,9 @@ class References:
             if use.phrase.start >= 0:
                 self._link(use)
             self._earlier.append(use)
-        for index, clause in enumerate(clauses):
-            _exempt(clause, clauses[:index])
+        for clause in clauses:
+            _exempt(clause, self._linked)
+            self._linked.append(clause)
         return [
             replace(clause, action=Mention(clause.action.items))
             if _only_on_the_way(clause, clauses[index + 1 :])
@@ -75,7 +77,10 @@ class References:
             for phrase in group:
                 yield _Use(phrase, group, part, clause, allowed, is_place)
                 yield from walk(phrase.at, places, True)
-                yield from walk(phrase.excluding, frozenset(kitchen.things), False)
+                for excepted in phrase.excluding:  # "except the red one" is one of the group
+                    among = (name for each in group for name in each.things)
+                    pool = kitchen.things if excepted.family or excepted.pronoun else among
+                    yield from walk((excepted,), frozenset(pool), False)
 
         checks = [check for condition, _ in clause.guards for check in condition.checks]
         parts: list[Action | Check] = [*checks, clause.action]

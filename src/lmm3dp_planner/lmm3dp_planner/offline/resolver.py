@@ -6,8 +6,8 @@ from typing import Any
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.scene import GRIPPER, Scene
-from lmm3dp_planner.forms import Fact, Form, spoken
-from lmm3dp_planner.kitchen import OBJECT, OPEN, Kitchen, contents, held_object, is_shut
+from lmm3dp_planner.forms import EMPTY, Fact, Form, spoken
+from lmm3dp_planner.kitchen import OBJECT, OPEN, Kitchen, contents, held_object, is_shut, lies_in
 from lmm3dp_planner.offline.meaning import (
     Achieve,
     Condition,
@@ -40,11 +40,17 @@ class History:
     """What the looks of one task have shown."""
 
     first_places: dict[str, str] = field(default_factory=dict)
+    first_states: dict[str, str] = field(default_factory=dict)
     handled: set[str] = field(default_factory=set)
     seen_open: set[str] = field(default_factory=set)
 
+    @property
+    def first_scene(self) -> Scene:
+        return Scene(self.first_places, self.first_states)
+
     def note(self, scene: Scene) -> None:
         self.first_places = scene.objects | self.first_places
+        self.first_states = scene.fixtures | self.first_states
         self.handled.update(contents(scene, GRIPPER))
         self.seen_open.update(name for name, state in scene.fixtures.items() if state == OPEN)
 
@@ -73,6 +79,8 @@ class Resolver:
             if name in self.history.handled and not self._present(name):
                 raise missing(f"the {spoken(name)} any more")
         kept = [n for n in kept if self._present(n) and n not in self._excluded(phrase)]
+        if EMPTY in phrase.states:  # a shut drawer may turn out not to be
+            kept = [name for name in kept if not self._still_holds_what_it_did(name)]
         if phrase in self.choices.complete:
             return kept
         if phrase.quantity is Quantity.ALL and not (phrase.pronoun and not phrase.same_as):
@@ -84,12 +92,16 @@ class Resolver:
 
     def _all(self, phrase: Phrase, kept: list[str]) -> list[str]:
         """Everything that matches now or matched before: a fruit that appears is taken in."""
-        places = self.resolve(phrase.at, lambda place: not self._could_hold(place, phrase))
+        for place in () if kept else phrase.at:  # "the drawer" is open to choice until a find
+            if place.singular and not place.same_as:
+                self.choices.names.pop(place, None)
+        places = self.resolve(
+            phrase.at,
+            lambda place: (not self._could_hold(place, phrase), not self.unexplored([place])),
+        )
         hidden = self.unexplored(places)
         self.to_open += [place for place in hidden if is_shut(self.scene, place)]
-        matches = [
-            n for n in self.matches(phrase) if not places or self.scene.objects.get(n) in places
-        ]
+        matches = [n for n in self.matches(phrase) if not places or self._is_at(n, places, phrase)]
         names = list(dict.fromkeys(kept + matches))
         if phrase.count > 1 and len(names) > phrase.count:
             raise not_understood(f"which of {len(names)} are {phrase.text!r}")
@@ -110,7 +122,9 @@ class Resolver:
         wanted = max(phrase.count, 1)
         if len(names) < wanted:
             raise self._not_seen(phrase)
-        names.sort(key=lambda name: (name not in phrase.preferred, rank(name)))
+        as_at_first = replace(self, scene=self.history.first_scene).matches(phrase)
+        names.sort(key=lambda n: (n not in phrase.preferred, n not in as_at_first, rank(n)))
+        self.choices.remarks.pop(phrase, None)
         if len(names) > wanted and phrase.quantity is Quantity.THE and not phrase.preferred:
             self.choices.remarks[phrase] = f"Took {phrase.text!r} to be the {spoken(names[0])}."
         liked = [name for name in phrase.preferred if name in phrase.things]
@@ -143,8 +157,16 @@ class Resolver:
             if self._present(name)
             and name not in excluded
             and all(self.kitchen.holds(self.scene, Fact(name, state)) for state in phrase.states)
-            and (not phrase.at or self.scene.objects.get(name) in places)
+            and (not phrase.at or self._is_at(name, places, phrase))
         ]
+
+    def _is_at(self, name: str, places: list[str], phrase: Phrase) -> bool:
+        return lies_in(self.history.first_scene if phrase.at_first else self.scene, name, places)
+
+    def _still_holds_what_it_did(self, place: str) -> bool:
+        return bool(
+            set(contents(self.scene, place)) & set(contents(self.history.first_scene, place))
+        )
 
     def _meant(self, phrase: Phrase) -> list[str]:
         chosen = self.choices.names.get(phrase, [])

@@ -30,7 +30,13 @@ _REWRITES = {
     r"(?<=\w)'s\b|[-_\"“”']": " ",
     r"\b(left|right)[ ]?(hand side|hand|side|most)\b": r"\1",
     r"\b(please|pls|kindly|thanks|thank you( very much)?|for me|carefully|gently)\b": " ",
-    r"(^|(?<=[\n.;:,]))\s*\d+[.)]\s": " ; ",  # a numbered list
+    r"(^|(?<=[\s.;:,]))(\d+[.)]|step \d+[.:)]?)\s+(?=[a-z])": " ; ",  # a numbered list
+    r"\b(open|close|shut) and (?:then )?(open|close|shut)\b([a-z ]+?)(?=$|[\n.,;!]| and | then )": (
+        r"\1 \3 , then \2 it"
+    ),
+    r"\b(turn|switch)( [a-z ]+ )(on|off) and (?:then )?(on|off)(?=$|[\n.,;!]| again)": (
+        r"\1 \2 \3 , then turn it \4"
+    ),
     r"\b(?:whichever|whatever) ((?:\w+ ){1,3}?)(is|are)\b": r"any \1that \2",
     r"\n": " ; ",
     r"[.!?;]+": " . ",
