@@ -172,11 +172,11 @@ def _is_general(lesson: Lesson) -> bool:
 
 
 def within_budget(lessons: Iterable[Lesson], tokens: int = TOKEN_BUDGET) -> list[Lesson]:
-    """The first lessons that fit a prompt's budget."""
-    kept = []
+    """The first lessons that fit a prompt's budget. One that was taught twice counts once."""
+    kept: dict[str, Lesson] = {}
     for lesson in lessons:
         cost = len(lesson.text.encode()) // BYTES_PER_TOKEN + 1
-        if cost <= tokens:
-            kept.append(lesson)
+        if cost <= tokens and lesson.text not in kept:
+            kept[lesson.text] = lesson
             tokens -= cost
-    return kept
+    return list(kept.values())

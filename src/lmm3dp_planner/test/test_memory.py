@@ -199,6 +199,14 @@ def test_the_most_relevant_lessons_fill_the_budget():
     assert len("".join(texts(chosen))) <= TOKEN_BUDGET * BYTES_PER_TOKEN
 
 
+def test_a_repeated_lesson_does_not_crowd_out_the_others():
+    other, repeated = "Run the water briefly.", "Ducks go in the right drawer."
+    for text in [other, *[repeated] * 100]:
+        Memory().add(new_lesson(text))
+    chosen = within_budget(bearing_on("Put the duck in a drawer.", Memory().lessons()))
+    assert texts(chosen) == [repeated, other]
+
+
 @pytest.mark.parametrize("text", ["'); DROP TABLE lessons; --", '"duck" NEAR( *', "the", "鸭子"])
 def test_words_stay_words_in_queries(text):
     lesson = Memory().add(new_lesson(text))
