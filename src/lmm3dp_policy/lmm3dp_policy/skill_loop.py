@@ -13,7 +13,8 @@ from lmm3dp_core.settings import Settings
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_policy.policy import Decision
 
-MIN_CONFIDENCE = 0.05
+# Targets in view mostly score over 0.9, and absent ones under 0.1. A wrong refusal ends the task.
+MIN_CONFIDENCE = 0.25
 
 _GRASP_ATTEMPTS = 2
 _BACK_OFF = 0.1
