@@ -68,9 +68,17 @@ def test_a_grasp_that_closed_on_nothing_is_tried_once_more():
     assert cell.moves == " ".join(["open shut open open home"] * 2)
 
 
-def test_it_declines_without_moving_when_nothing_fits():
-    cell = Cell(confidence=0.001)
+@pytest.mark.parametrize(("width", "confidence"), [(0.08, 0.1), (0.04, 0.01)])
+def test_it_declines_without_moving_when_nothing_fits(width, confidence):
+    cell = Cell(confidence=confidence)
+    cell.width = width
     assert (cell.run(), cell.moves) == (ErrorCode.OBJECT_MISSING, "")
+
+
+def test_a_full_hand_goes_to_a_spot_with_no_landmark():
+    cell = Cell(confidence=0.05)
+    cell.width = 0.04
+    assert cell.run() == ErrorCode.NONE
 
 
 def test_a_skill_that_does_not_end_is_cut_off():
