@@ -28,9 +28,7 @@ def _files(target: str) -> list[Path]:
     suites = {path.name: path for path in SCENARIOS.iterdir() if path.is_dir()}
     path = Path(target) if Path(target).exists() else suites.get(target.lower().rstrip("/"))
     if path is None:
-        problem = (
-            f"{target} is no file or folder, and is an {unknown_name('suite', target, suites)}"
-        )
+        problem = f"No such file or folder, and an {unknown_name('suite', target, suites)}"
         raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
     if not path.is_dir():
         return [path]
