@@ -54,7 +54,7 @@ def new_lesson(said: str, **origin: str) -> Lesson:
     if not said.strip() or max(len(said), len(origin.get("instruction", ""))) > MAX_LESSON_LENGTH:
         raise Lmm3dpError(
             ErrorCode.BAD_CONFIGURATION,
-            f"Not a lesson: it is empty, or it or its task is over {MAX_LESSON_LENGTH:,} characters.",
+            f"Not a lesson: empty, or it or its task is over {MAX_LESSON_LENGTH:,} characters.",
         )
     try:
         return Lesson.model_validate({"text": said, "said": said, **origin})
