@@ -1,4 +1,4 @@
-# The recipe of the shipped checkpoint. lmm3dp_learning/recipe.py lists the other keys.
+# The default recipe. lmm3dp_learning/recipe.py lists the other keys.
 steps: 12000
 batch_size: 12
 learning_rate: 0.002

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 from scipy.stats import binomtest
 
@@ -36,7 +36,7 @@ class Score:
 
 
 def score_table(scores: list[Score]) -> Table:
-    table = Table("Scenario", "Successes", "%", "95% interval", "Failures")
+    table = Table(Column("Scenario", no_wrap=True), "Successes", "%", "95% interval", "Failures")
     for suite, group in groupby(scores, lambda score: score.suite):
         rows = list(group)
         if len(rows) > 1:
