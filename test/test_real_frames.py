@@ -99,11 +99,11 @@ def field_of(node, settings, tmp_path_factory):
     config.write_text(yaml.safe_dump(settings.model_dump(mode="json") | {"workspace": workspace}))
 
     def compute(front, wrist):
-        with publishing(settings, front, wrist):
+        # A node of its own, which serves only once it has discovered these drivers.
+        with publishing(settings, front, wrist), running_only({"features"}, config=str(config)):
             return RosPerception(node, settings.robot.base_frame).observe(with_features=True)
 
-    with running_only({"features"}, config=str(config)):
-        yield compute
+    return compute
 
 
 def test_a_realsense_frame_gives_a_flat_table_from_which_the_objects_stand_out(field_of, settings):
