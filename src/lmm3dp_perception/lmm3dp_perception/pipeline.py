@@ -1,9 +1,11 @@
 """From an observation to its feature field, with a checkpoint's perception half."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from lmm3dp_core.observation import Observation
 from lmm3dp_core.robot_model import RobotModel
@@ -21,7 +23,7 @@ from lmm3dp_perception.weights import POLICY_FILE, Weights
 
 class FieldBuilder:
     def __init__(self, checkpoint: Path, workspace: Box, *, reference: bool = False) -> None:
-        """The `reference` path runs DINO in plain float32, on every patch."""
+        """The `reference` path runs DINO in plain float32, on every patch, and stage by stage."""
         weights = Weights(checkpoint / POLICY_FILE)
         self._digest, self.config = weights.digest, weights.config("field", FieldConfig)
         if reference:
@@ -31,21 +33,31 @@ class FieldBuilder:
         weights.fill("field", self._network)
         self.dino = Dino(self.config.image_encoder, torch.float32 if reference else None)
         self._workspace, self._robot = workspace, RobotModel()
+        self._encoder = ThreadPoolExecutor(1)
+        self._overlaps = not reference and torch.get_num_threads() > 1
         self.stopwatch = Stopwatch()
 
     @torch.no_grad()
     def build(self, observation: Observation, with_features: bool = True) -> FeatureField:
         stage = self.stopwatch.stage
+        # The cloud and the sampling keep one core busy, so DINO runs beside them.
+        early = with_features and self._overlaps
+        encoding = self._encoder.submit(self._encode, observation) if early else None
         with stage("cloud"):
             cloud = build_cloud(observation, self._workspace, self._robot)
         points, features = np.empty((0, 3), "f4"), np.empty((0, self.config.width), "f4")
         if with_features:
-            with stage("dino"):
-                patches = encode_images(observation, self.config, self.dino, self._workspace)
             with stage("sampling"):
                 geometry = build_geometry(observation, cloud, self.config, np.random.default_rng(0))
+            patches = encoding.result() if encoding else self._encode(observation)
             with stage("field"):
                 batch = Geometry(*(part[None].to(self._device) for part in geometry))
                 features = self._network(patches[None].to(self._device), batch)[0].cpu().numpy()
             points = geometry.points.numpy()
         return FeatureField(points, features, cloud.points, observation.robot, self._digest)
+
+    def _encode(self, observation: Observation) -> Tensor:
+        with self.stopwatch.stage("dino"):
+            if not self.config.use_dino:
+                return torch.empty(0, self.config.image_channels)
+            return encode_images(observation, self.config, self.dino, self._workspace)

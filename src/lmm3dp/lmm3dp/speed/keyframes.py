@@ -9,6 +9,8 @@ from lmm3dp_learning.demonstration import Demonstration
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_policy.policy import Policy
 
+_WHOLE = "keyframe"  # less than the sum of the stages, where they overlap
+
 
 def time_keyframes(
     checkpoint: Path, workspace: Box, demonstrations: list[Demonstration]
@@ -23,9 +25,10 @@ def time_keyframes(
         policy.prepare(demonstration.instruction)
         for number, step in enumerate(demonstration.steps):
             for fields, runs in timings.items():
-                field = fields.build(step.observation)
-                with fields.stopwatch.stage("policy"):
-                    policy.decide(demonstration.instruction, field, number)
+                with fields.stopwatch.stage(_WHOLE):
+                    field = fields.build(step.observation)
+                    with fields.stopwatch.stage("policy"):
+                        policy.decide(demonstration.instruction, field, number)
                 runs.append(
                     {stage: 1000 * took for stage, took in fields.stopwatch.seconds.items()}
                 )
@@ -43,8 +46,8 @@ def time_keyframes(
 
 
 def _total(runs: list[dict[str, float]]) -> float:
-    return median(sum(run.values()) for run in runs)
+    return median(run[_WHOLE] for run in runs)
 
 
 def _stages(runs: list[dict[str, float]]) -> dict[str, float]:
-    return {stage: median(run[stage] for run in runs) for stage in runs[0]}
+    return {stage: median(run[stage] for run in runs) for stage in sorted(runs[0].keys() - {_WHOLE})}
