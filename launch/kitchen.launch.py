@@ -1,14 +1,29 @@
 """The node graph of `lmm3dp.graph`, for `ros2 launch`."""
 
+from pathlib import Path
+
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+    TimerAction,
+)
+from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from lmm3dp import graph
 
+# Ctrl-C reaches the nodes as it reaches launch, which may learn of their end first.
+RESTART_DELAY = 0.5
 
-def start_nodes(context: LaunchContext) -> list[Action]:
+
+def start_graph(context: LaunchContext) -> list[Action]:
     # launch accepts any name, so hand the typed ones to the graph, which refuses a misspelt one.
     typed = {name for name in graph.parse(context.argv) if not name.startswith("launch-prefix")}
     given = {
@@ -17,22 +32,39 @@ def start_nodes(context: LaunchContext) -> list[Action]:
         if name in graph.ARGUMENTS or name in typed
     }
     arguments = graph.resolve(given)
-    return [LogInfo(msg=f"Starting the graph with seed:={arguments['seed']}")] + [
-        Node(
-            package=node.package,
-            executable=node.executable,
-            parameters=[
-                {
-                    name: ParameterValue(value, value_type=str)
-                    for name, value in node.parameters.items()
-                }
-            ],
-            additional_env=graph.environment(),
-            output="screen",
-            on_exit=Shutdown(reason=f"the node {node.executable} has ended"),
-        )
-        for node in graph.nodes(arguments)
+    graph.check_startable(arguments)
+    return [
+        LogInfo(msg=graph.greeting(arguments)),
+        *map(include_driver, graph.drivers(arguments)),
+        *map(start_node, graph.nodes(arguments)),
     ]
+
+
+def include_driver(driver: graph.Driver) -> Action:
+    path = str(Path(__file__).with_name(driver.launch_file))
+    variables = [SetEnvironmentVariable(*each) for each in driver.environment.items()]
+    include = IncludeLaunchDescription(path, launch_arguments=driver.arguments.items())
+    return GroupAction([*variables, include])
+
+
+def start_node(node: graph.NodeDescription, restarts: int = 0) -> Action:
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Action | None:
+        if context.is_shutdown or not node.vital:
+            return None
+        if node.comes_back(event.returncode, restarts):
+            return TimerAction(period=RESTART_DELAY, actions=[start_node(node, restarts + 1)])
+        return Shutdown(reason=f"the node {node.executable} has ended")
+
+    as_text = {name: ParameterValue(text, value_type=str) for name, text in node.parameters.items()}
+    return Node(
+        package=node.package,
+        executable=node.executable,
+        arguments=node.options,
+        parameters=[as_text] if as_text else None,
+        additional_env=node.environment,
+        output="screen",
+        on_exit=on_exit,
+    )
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -40,4 +72,4 @@ def generate_launch_description() -> LaunchDescription:
         DeclareLaunchArgument(name, default_value=argument.default, description=argument.help)
         for name, argument in graph.ARGUMENTS.items()
     ]
-    return LaunchDescription([*declarations, OpaqueFunction(function=start_nodes)])
+    return LaunchDescription([*declarations, OpaqueFunction(function=start_graph)])

@@ -8,12 +8,12 @@ from lmm3dp_core.settings import load_settings
 
 @pytest.fixture(scope="module", autouse=True)
 def isolation(tmp_path_factory):
-    """Each module gets its own ROS domain and data folder, and no model endpoint."""
+    """Each module gets its own ROS domain and data folder, and no model endpoint or screen."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LMM3DP_HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("log")))
-        patch.delenv("OPENAI_API_KEY", raising=False)
-        patch.delenv("OPENAI_BASE_URL", raising=False)
+        for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "DISPLAY", "WAYLAND_DISPLAY"):
+            patch.delenv(name, raising=False)
         with private_domain():
             yield
 

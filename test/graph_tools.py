@@ -15,7 +15,7 @@ from lmm3dp_core.ros import subscribed, wait_until
 
 PATIENCE = 240
 LMM3DP = [sys.executable, "-P", "-m", "lmm3dp"]
-NODE_NAMES = {"simulator", "executor", "features", "policy", "planner"}
+NODE_NAMES = {"simulator", "executor", "safety", "features", "policy", "planner"}
 
 
 def running_only(names, **arguments):
@@ -24,7 +24,7 @@ def running_only(names, **arguments):
 
 
 def run_to_end(*command):
-    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    return subprocess.run(command, input="", capture_output=True, text=True, timeout=PATIENCE)
 
 
 class Background:

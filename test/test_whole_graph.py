@@ -3,11 +3,21 @@
 import json
 import signal
 import sys
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from threading import Event
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+import yaml
 from action_msgs.msg import GoalStatus
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Path as PathMessage
+from sensor_msgs.msg import Image, PointCloud2
+from std_msgs.msg import String
+from visualization_msgs.msg import Marker
 
 from graph_tools import (
     LMM3DP,
@@ -19,12 +29,23 @@ from graph_tools import (
     travel,
     watching_joints,
 )
+from lmm3dp.paths import RVIZ_LAYOUT
 from lmm3dp.ros import read_true_scene
 from lmm3dp_core.errors import ErrorCode
-from lmm3dp_core.ros import call_action, connect_action
+from lmm3dp_core.ros import call_action, connect_action, subscribed, wait_until
+from lmm3dp_core.ros.messages import LATCHED
 from lmm3dp_interfaces.action import RunTask
+from tf2_msgs.msg import TFMessage
 
 DUCK = "Put the duck in the sink."
+SHOWN_BY = {
+    "RobotModel": String,
+    "Image": Image,
+    "PointCloud2": PointCloud2,
+    "Pose": PoseStamped,
+    "Path": PathMessage,
+    "Marker": Marker,
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -72,7 +93,25 @@ def test_a_second_goal_is_busy_and_ctrl_c_on_the_client_stops_the_arm(node, run_
     assert read_true_scene(node).objects["duck"] != "sink"
 
 
-def test_a_plain_rclpy_client_gets_the_duck_into_the_sink(node):
+@pytest.fixture(scope="module")
+def displayed(node):
+    """The latest message of each display of the RViz layout, from now on."""
+    displays = yaml.safe_load(RVIZ_LAYOUT.read_text())["Visualization Manager"]["Displays"]
+    latest = {}
+
+    def note(display, message):
+        latest[display["Name"]] = message
+
+    with ExitStack() as stack:
+        for display in displays:
+            topic = display.get("Topic") or display["Description Topic"]
+            qos = 1 if topic["Durability Policy"] == "Volatile" else LATCHED
+            kind = SHOWN_BY[display["Class"].removeprefix("rviz_default_plugins/")]
+            stack.enter_context(subscribed(node, kind, topic["Value"], partial(note, display), qos))
+        yield latest, [display["Name"] for display in displays]
+
+
+def test_a_plain_rclpy_client_gets_the_duck_into_the_sink(node, displayed):
     client = run_to_end(sys.executable, str(Path(__file__).with_name("plain_client.py")), DUCK)
     assert client.returncode == 0, client.stderr
     reply = json.loads(client.stdout)
@@ -81,6 +120,23 @@ def test_a_plain_rclpy_client_gets_the_duck_into_the_sink(node):
     assert reply["steps"]
     assert set(reply["steps"]) <= set(reply["announced"])
     assert read_true_scene(node).objects["duck"] == "sink"
+
+
+def test_each_display_of_the_rviz_layout_has_got_its_messages(node, settings, displayed):
+    latest, names = displayed
+    assert sorted(latest) == sorted(names)
+    assert "Done." in latest["Plan and critique"].text
+    assert latest["Feature cloud"].fields[3].name == "rgb"
+    assert len(set(np.frombuffer(latest["Feature cloud"].data, "<u4")[3::4])) > 100
+    assert np.frombuffer(latest["Policy scores"].data, "<f4")[3::4].max() == 1
+    assert len(latest["Planned path"].poses) > 1
+
+    links = {link.get("name") for link in ElementTree.fromstring(latest["Robot"].data).iter("link")}
+    frames = {settings.robot.base_frame}
+    with subscribed(
+        node, TFMessage, "/tf", lambda m: frames.update(t.child_frame_id for t in m.transforms), 100
+    ):
+        assert wait_until(lambda: links <= frames, PATIENCE), links - frames
 
 
 def test_ctrl_c_during_a_task_leaves_no_process(node, up, tmp_path):

@@ -7,7 +7,7 @@ project(lmm3dp_compat NONE)
 find_package(ament_cmake_core REQUIRED)
 include(ExternalProject)
 
-foreach(package control_msgs franka_msgs tf2_msgs)
+foreach(package control_msgs controller_manager_msgs franka_msgs tf2_msgs)
   # What an earlier build of this package installed is not the real one.
   string(REPLACE ":" ";" prefixes "$ENV{AMENT_PREFIX_PATH}")
   list(REMOVE_ITEM prefixes "${CMAKE_INSTALL_PREFIX}")

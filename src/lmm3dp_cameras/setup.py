@@ -13,4 +13,5 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
+    entry_points={"console_scripts": ["calibration = lmm3dp_cameras.node:main"]},
 )

@@ -13,5 +13,10 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": ["executor = lmm3dp_executor.node:main"]},
+    entry_points={
+        "console_scripts": [
+            "executor = lmm3dp_executor.node:main",
+            "safety = lmm3dp_executor.ros.safety:main",
+        ]
+    },
 )

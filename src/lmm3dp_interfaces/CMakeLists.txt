@@ -15,6 +15,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   srv/ComputeFeatureField.srv
   srv/ConfirmStep.srv
   srv/CorrectPlan.srv
+  srv/InjectFault.srv
   srv/ReadTrueScene.srv
   DEPENDENCIES geometry_msgs sensor_msgs
 )

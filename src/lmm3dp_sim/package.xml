@@ -8,6 +8,7 @@
 
   <!-- The Python libraries are pinned in requirements/runtime.txt. -->
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>lmm3dp_compat</exec_depend>
   <exec_depend>lmm3dp_core</exec_depend>
   <exec_depend>lmm3dp_interfaces</exec_depend>

@@ -5,6 +5,7 @@ find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  action/ErrorRecovery.action
   action/Grasp.action
   action/Homing.action
   action/Move.action

@@ -7,3 +7,10 @@ def positive_int(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError(f"expected a whole number above 0, not {text!r}")
     return int(text)
+
+
+def add_launch_arguments(parser: argparse.ArgumentParser) -> None:
+    from lmm3dp.launch_arguments import help_text
+
+    parser.add_argument("arguments", nargs="*", metavar="name:=value")
+    parser.epilog, parser.formatter_class = help_text(), argparse.RawTextHelpFormatter

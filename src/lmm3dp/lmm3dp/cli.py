@@ -10,7 +10,7 @@ from pathlib import Path
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
 COMMANDS = Path(__file__).parent / "commands"
-ROS_MODULES = {"ament_index_python", "lmm3dp_interfaces", "rclpy"}
+ROS_MODULES = {"ament_index_python", "lmm3dp_interfaces", "rclpy", "sensor_msgs", "std_srvs"}
 INTERRUPTED = 130
 
 
@@ -33,6 +33,8 @@ def _run(argv: list[str]) -> int:
     verb = parser.parse_args(argv[:1]).verb
     try:
         command = importlib.import_module(f"lmm3dp.commands.{verb}")
+        command.add_arguments(verbs.choices[verb])
+        return int(command.run(verbs.choices[verb].parse_args(argv[1:])))
     except ModuleNotFoundError as error:
         if error.name not in ROS_MODULES:
             raise
@@ -40,5 +42,3 @@ def _run(argv: list[str]) -> int:
             ErrorCode.NODE_UNAVAILABLE,
             f"`{verb}` needs ROS 2. Use ./run {verb} in a checkout, or source a built workspace.",
         ) from None
-    command.add_arguments(verbs.choices[verb])
-    return int(command.run(verbs.choices[verb].parse_args(argv[1:])))

@@ -1,47 +1,42 @@
-"""Which nodes run, with which parameters. The launch file and `up` both read this."""
+"""Which nodes and drivers run, with which parameters. The launch file and `up` both read this."""
 
 import os
-import secrets
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 
-from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT
-from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.settings import load_settings
+from lmm3dp.launch_arguments import (
+    ARGUMENTS,
+    bad_argument,
+    help_text,
+    listed,
+    parse,
+    resolve,
+    settings_of,
+)
+from lmm3dp.paths import CONTROLLERS, DDS_PROFILE, RVIZ_LAYOUT, SETTINGS
+from lmm3dp_cameras.calibration import load_calibration
 
-SEED_LIMIT = 2**32
-SWITCH = ("true", "false")
+__all__ = [
+    "ARGUMENTS",
+    "Driver",
+    "NodeDescription",
+    "camera_environment",
+    "check_startable",
+    "drivers",
+    "environment",
+    "greeting",
+    "help_text",
+    "nodes",
+    "parse",
+    "resolve",
+]
+
+MAX_RESTARTS = 100
 PLANNING = ("planner", "model", "closed_loop", "critic", "confirm")
-
-
-@dataclass(frozen=True)
-class Argument:
-    description: str
-    default: str = ""
-    choices: tuple[str, ...] = ()
-
-    @property
-    def help(self) -> str:
-        return self.description + (f" One of: {', '.join(self.choices)}." if self.choices else "")
-
-
-ARGUMENTS = {
-    "robot": Argument("The arm and its cameras.", "sim", ("sim",)),
-    "planner": Argument(
-        "By default lmm if OPENAI_API_KEY or OPENAI_BASE_URL is set, else offline.",
-        choices=("lmm", "offline"),
-    ),
-    "model": Argument("The vision-language model of the lmm planner."),
-    "closed_loop": Argument("Look and plan again after every skill.", "true", SWITCH),
-    "critic": Argument("Have the critic check each next step.", "true", SWITCH),
-    "confirm": Argument("Hold each step for a decision on /confirm_step.", "false", SWITCH),
-    "checkpoint": Argument("The folder of a trained checkpoint.", str(SHIPPED_CHECKPOINT)),
-    "config": Argument("The settings file.", str(SETTINGS)),
-    "kitchen": Argument("The simulated kitchen, if there is no scenario.", "", ("first", "second")),
-    "scenario": Argument("A scenario file that sets the simulated scene; by default a random one."),
-    "seed": Argument("Draws the simulated layout; by default a new one each time."),
-}
+SIMULATING = ("kitchen", "scenario", "seed", "board", "calibration")
 
 
 @dataclass(frozen=True)
@@ -49,69 +44,133 @@ class NodeDescription:
     package: str
     executable: str  # the node's name, too
     parameters: dict[str, str]
+    environment: dict[str, str] = field(default_factory=dict)
+    options: tuple[str, ...] = ()
+    vital: bool = True  # the graph does not go on without it
+
+    def comes_back(self, status: int, restarts: int) -> bool:
+        """A killed node does. One that gave an error would give it again, and a world is lost."""
+        return status <= 0 and restarts < MAX_RESTARTS and self.executable != "simulator"
+
+
+@dataclass(frozen=True)
+class Driver:
+    """One of the launch files that start other people's nodes."""
+
+    launch_file: str
+    packages: tuple[str, ...]
+    arguments: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
 
 
 def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
     """Of arguments that `resolve` has returned."""
-    return [
-        NodeDescription(package, executable, {name: arguments[name] for name in parameters})
-        for package, executable, parameters in (
-            ("lmm3dp_sim", "simulator", ("config", "kitchen", "scenario", "seed")),
-            ("lmm3dp_executor", "executor", ("config",)),
-            ("lmm3dp_perception", "features", ("config", "checkpoint")),
-            ("lmm3dp_policy", "policy", ("config", "checkpoint")),
-            ("lmm3dp_planner", "planner", ("config", "checkpoint", *PLANNING)),
+    settings, groups = settings_of(arguments), listed(arguments["nodes"])
+    simulated, sees = arguments["robot"] == "sim", bool(settings.cameras)
+    calibrated = sees and bool(arguments["calibration"])
+    files = {"defaults": str(SETTINGS)} | {name: arguments[name] for name in ("profile", "config")}
+    described = [
+        NodeDescription(
+            package,
+            executable,
+            files | {name: arguments[name] for name in parameters},
+            environment(arguments) | (camera_environment() if executable == "simulator" else {}),
         )
+        for group, needed, package, executable, parameters in (
+            ("arm", simulated, "lmm3dp_sim", "simulator", SIMULATING),
+            ("arm", True, "lmm3dp_executor", "executor", ("motion_planner",)),
+            ("arm", True, "lmm3dp_executor", "safety", ()),
+            ("cameras", calibrated, "lmm3dp_cameras", "calibration", ("calibration",)),
+            ("policy", sees, "lmm3dp_perception", "features", ("checkpoint",)),
+            ("policy", sees, "lmm3dp_policy", "policy", ("checkpoint",)),
+            ("planner", sees, "lmm3dp_planner", "planner", ("checkpoint", *PLANNING)),
+        )
+        if needed and group in groups
     ]
+    if _shows_rviz(arguments["rviz"]):
+        options = ("-d", str(RVIZ_LAYOUT), "-f", settings.robot.base_frame)
+        rviz = NodeDescription("rviz2", "rviz2", {}, environment(arguments), options, vital=False)
+        described.insert(0, rviz)
+    return described
 
 
-def environment() -> dict[str, str]:
+def drivers(arguments: Mapping[str, str]) -> list[Driver]:
+    settings, groups = settings_of(arguments), listed(arguments["nodes"])
+    real, shared, found = arguments["robot"] == "franka", environment(arguments), []
+    if "arm" in groups and arguments["robot"] == "mock":
+        packages = ("moveit_resources_panda_moveit_config", "controller_manager")
+        found.append(Driver("mock_panda.launch.py", packages, {}, shared))
+    if "arm" in groups and real and settings.robot.driver == "franka_ros2":
+        own = {
+            "robot_ip": _required(arguments, "robot_ip"),
+            "controllers": str(CONTROLLERS),
+            "controller": settings.robot.controller,
+        }
+        found.append(Driver("fr3.launch.py", ("franka_bringup",), own, shared))
+    for name, camera in settings.cameras.items():
+        if "cameras" in groups and real and f"{name}_serial" in ARGUMENTS:
+            own = {
+                "camera": name,
+                "topics": camera.namespace,
+                "serial": _required(arguments, f"{name}_serial"),
+                "rate": f"{camera.rate:.0f}",
+            }
+            streaming = shared | camera_environment()
+            found.append(Driver("realsense.launch.py", ("realsense2_camera",), own, streaming))
+    return found
+
+
+def check_startable(arguments: Mapping[str, str]) -> None:
+    """Refuses what would fail later, with half of the graph running."""
+    from ament_index_python import get_packages_with_prefixes
+
+    groups, calibration = listed(arguments["nodes"]), Path(arguments["calibration"])
+    needed = [package for driver in drivers(arguments) for package in driver.packages]
+    if "cameras" in groups and arguments["calibration"] and calibration.exists():
+        load_calibration(calibration, settings_of(arguments))
+    needed += [node.package for node in nodes(arguments)]
+    if missing := sorted(set(needed) - get_packages_with_prefixes().keys()):
+        raise bad_argument(
+            f"These arguments need the ROS packages {', '.join(missing)}. Install and source "
+            "them, as docs/real-robot.md says."
+        )
+    if "arm" in groups and arguments["motion_planner"] == "moveit" and not find_spec("moveit"):
+        raise bad_argument(
+            "MoveIt is not installed. Install ros-jazzy-moveit-py, or give motion_planner:=builtin."
+        )
+
+
+def greeting(arguments: Mapping[str, str]) -> str:
+    name = "seed" if arguments["robot"] == "sim" else "robot"
+    return f"Starting the graph with {name}:={arguments[name]}"
+
+
+def environment(arguments: Mapping[str, str] | None = None) -> dict[str, str]:
     """What the nodes get on top of the caller's environment."""
+    arguments = arguments or {}
+    reach = arguments.get("discovery", "").upper() or os.environ.get("LMM3DP_DISCOVERY_RANGE")
+    peers = ";".join(listed(arguments.get("peers", "")))
     return {
         # Whoever reaches /run_task moves a robot. Jazzy's setup file defaults to the subnet.
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": os.environ.get("LMM3DP_DISCOVERY_RANGE") or "LOCALHOST",
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": reach or "LOCALHOST",
         # Threads that spin while idle would take the cores from the other nodes.
         "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "PASSIVE"),
         "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
-    }
+    } | ({"ROS_STATIC_PEERS": peers} if peers else {})
 
 
-def parse(assignments: Iterable[str]) -> dict[str, str]:
-    """Of words like `seed:=3`."""
-    given = {}
-    for assignment in assignments:
-        name, separator, value = assignment.partition(":=")
-        if not separator:
-            raise _bad(f"{assignment!r} is not of the form name:=value")
-        given[name] = value
-    return given
+def camera_environment() -> dict[str, str]:
+    """Shared memory with room for images, unless the user configures DDS."""
+    names = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+    return {} if any(map(os.environ.get, names)) else {names[0]: str(DDS_PROFILE)}
 
 
-def resolve(given: Mapping[str, str]) -> dict[str, str]:
-    """Every argument, checked before any node starts: defaults filled in, paths absolute."""
-    for name, value in given.items():
-        if name not in ARGUMENTS:
-            raise _bad(unknown_name("launch argument", name, ARGUMENTS))
-        if value and ARGUMENTS[name].choices and value not in ARGUMENTS[name].choices:
-            raise _bad(unknown_name(name, value, ARGUMENTS[name].choices))
-    arguments = {name: given.get(name) or each.default for name, each in ARGUMENTS.items()}
-    if arguments["kitchen"] and arguments["scenario"]:
-        raise _bad("A scenario names its own kitchen; give kitchen:= or scenario:=, not both")
-    for name in ("checkpoint", "config", "scenario"):
-        if arguments[name]:
-            arguments[name] = str(Path(arguments[name]).expanduser().absolute())
-
-    seed = arguments["seed"] = arguments["seed"] or str(secrets.randbelow(1_000_000))
-    if not (seed.isdecimal() and len(seed) <= len(str(SEED_LIMIT)) and int(seed) < SEED_LIMIT):
-        raise _bad(f"seed must be a whole number from 0 to {SEED_LIMIT - 1}, not {seed!r}")
-    load_settings(Path(arguments["config"]))
-    return arguments
+def _shows_rviz(choice: str) -> bool:
+    screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return choice == "true" if choice else bool(screen and shutil.which("rviz2"))
 
 
-def help_text() -> str:
-    lines = [f"  {name + ':=':<14}{argument.help}" for name, argument in ARGUMENTS.items()]
-    return "\n".join(["launch arguments:", *lines])
-
-
-def _bad(problem: str) -> Lmm3dpError:
-    return Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
+def _required(arguments: Mapping[str, str], name: str) -> str:
+    if not arguments[name]:
+        raise bad_argument(f"robot:=franka needs {name}:=. {ARGUMENTS[name].description}")
+    return arguments[name]

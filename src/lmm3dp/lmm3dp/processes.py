@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,48 +18,91 @@ from lmm3dp.graph import NodeDescription, environment
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
 STOP_TIMEOUT = 8.0
+POLL_PERIOD = 0.1
 PR_SET_PDEATHSIG = 1
 
 _libc = ctypes.CDLL(None)
 
 
 @contextmanager
-def running(nodes: Iterable[NodeDescription]) -> Iterator[Event]:
+def running(nodes: Iterable[NodeDescription]) -> Iterator["Processes"]:
     """Gives an event that is set when a node dies. Leaving the block then raises, and names it.
 
     Enter it on the main thread: the nodes end with the thread that started them.
     """
-    processes: dict[str, subprocess.Popen[bytes]] = {}
-    died = Event()
-
-    def watch(process: subprocess.Popen[bytes]) -> None:
-        process.wait()
-        died.set()
-
+    processes = Processes()
     try:
         for node in nodes:
-            processes[node.executable] = _start(node)
-        for process in processes.values():
-            Thread(target=watch, args=(process,), daemon=True).start()
-        yield died
+            processes.start(node)
+        yield processes
     finally:
-        dead = [name for name, process in processes.items() if process.returncode is not None]
-        _stop(list(processes.values()))
+        dead = processes.dead()
+        processes.stop()
         if dead:
             raise Lmm3dpError(
-                ErrorCode.NODE_UNAVAILABLE,
-                f"The node {dead[0]} {_how_it_ended(processes[dead[0]])}, so all have stopped.",
+                ErrorCode.NODE_UNAVAILABLE, f"{_obituary(*dead[0])}, so all have stopped."
             )
 
 
+class Processes(Event):
+    """Set when a vital node has died."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._running: dict[str, tuple[NodeDescription, subprocess.Popen[bytes]]] = {}
+
+    def start(self, node: NodeDescription) -> None:
+        process = _start(node)
+        self._running[node.executable] = node, process
+
+        def watch() -> None:
+            process.wait()
+            self.set()
+
+        if node.vital:
+            Thread(target=watch, daemon=True).start()
+
+    def dead(self) -> list[tuple[NodeDescription, int]]:
+        """With their exit status."""
+        return [
+            (node, process.returncode)
+            for node, process in self._running.values()
+            if node.vital and process.returncode is not None
+        ]
+
+    def keep_alive(self) -> None:
+        """Starts killed nodes again. Returns once one has ended for good."""
+        restarts = 0
+        while True:
+            time.sleep(POLL_PERIOD)
+            for node, status in self.dead():
+                if not node.comes_back(status, restarts):
+                    return
+                print(f"{_obituary(node, status)}. Starting it again.", file=sys.stderr, flush=True)
+                restarts += 1
+                self.start(node)
+
+    def stop(self) -> None:
+        processes = [process for _, process in self._running.values()]
+        for process in processes:
+            process.terminate()
+        deadline = time.monotonic() + STOP_TIMEOUT
+        for process in processes:
+            try:
+                process.wait(max(deadline - time.monotonic(), 0))
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait(STOP_TIMEOUT)
+
+
 def _start(node: NodeDescription) -> subprocess.Popen[bytes]:
-    command = [str(Path(get_package_prefix(node.package), "lib", node.package, node.executable))]
-    command.append("--ros-args")
+    program = Path(get_package_prefix(node.package), "lib", node.package, node.executable)
+    command = [str(program), *node.options, "--ros-args"]
     for name, value in node.parameters.items():
         command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]  # quoted, as YAML
     return subprocess.Popen(
         command,
-        env=os.environ | environment(),
+        env=os.environ | environment() | node.environment,
         stdin=subprocess.DEVNULL,
         # Ctrl-C then reaches the parent alone, and no node is interrupted in its imports.
         start_new_session=True,
@@ -66,19 +110,9 @@ def _start(node: NodeDescription) -> subprocess.Popen[bytes]:
     )
 
 
-def _stop(processes: list[subprocess.Popen[bytes]]) -> None:
-    for process in processes:
-        process.terminate()
-    deadline = time.monotonic() + STOP_TIMEOUT
-    for process in processes:
-        try:
-            process.wait(max(deadline - time.monotonic(), 0))
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait(STOP_TIMEOUT)
-
-
-def _how_it_ended(process: subprocess.Popen[bytes]) -> str:
-    if process.returncode < 0:
-        return f"was ended by a signal ({signal.strsignal(-process.returncode)})"
-    return "failed with the error above" if process.returncode else "was stopped"
+def _obituary(node: NodeDescription, status: int) -> str:
+    if status < 0:
+        return f"The node {node.executable} was ended by a signal ({signal.strsignal(-status)})"
+    return (
+        f"The node {node.executable} {'failed with the error above' if status else 'was stopped'}"
+    )

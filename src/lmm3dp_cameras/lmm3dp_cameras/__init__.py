@@ -1,1 +1,1 @@
-"""Capture of fresh, calibrated frames from the camera drivers."""
+"""Capture of fresh frames from the camera drivers, and the cameras' calibration."""

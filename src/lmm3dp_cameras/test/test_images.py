@@ -66,3 +66,15 @@ def test_unaligned_or_uncalibrated_frames_are_refused(depth, intrinsics, problem
     info = SimpleNamespace(height=2, width=3, k=intrinsics.ravel())
     with pytest.raises(Lmm3dpError, match=problem):
         to_frame(image(RGB, "rgb8"), image(depth, "16UC1"), info, Pose.from_xyzw([0, 0, 0]))
+
+
+@pytest.mark.parametrize("padding", [0, 12])
+def test_the_conversions_equal_cv_bridges(padding):
+    bridge = pytest.importorskip("cv_bridge", reason="the ROS wheels lack cv_bridge").CvBridge()
+    rgba = np.arange(24, dtype=np.uint8).reshape(2, 3, 4)
+    for pixels, encoding in ((RGB, "rgb8"), (RGB, "bgr8"), (rgba, "rgba8"), (rgba, "bgra8")):
+        message = image(pixels, encoding, padding)
+        assert np.array_equal(to_color(message), bridge.imgmsg_to_cv2(message, "rgb8"))
+    for pixels, encoding, unit in ((MILLIMETRES % 65535, "16UC1", 1e-3), (METRES, "32FC1", 1)):
+        message = image(pixels, encoding, padding)
+        assert to_depth(message) == pytest.approx(unit * bridge.imgmsg_to_cv2(message))

@@ -70,28 +70,29 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 def load_yaml_documents(path: Path, model: type[ModelT]) -> list[ModelT]:
     """Every document of a YAML file, checked against `model`. Keys may be in any letter case."""
-    try:
-        if path.stat().st_size > MAX_YAML_BYTES:
-            raise _bad(path, f"the file is over the limit of {MAX_YAML_BYTES:,} bytes")
-        with path.open("rb") as file:
-            documents = [document for document in yaml.load_all(file, _Loader) if document]
-        if not documents:
-            raise _bad(path, "the file is empty")
-        return [model.model_validate(document) for document in documents]
-    except OSError as error:
-        raise _bad(path, str(error.strerror)) from error
-    except (yaml.YAMLError, RecursionError) as error:
-        raise _bad(path, " ".join(str(error).split())) from error
-    except pydantic.ValidationError as error:
-        raise _bad(path, describe_problems(error)) from error
+    return [validated(document, model, path) for document in _read_documents(path)]
 
 
 def load_yaml(path: Path, model: type[ModelT]) -> ModelT:
     """A YAML file of one document."""
-    first, *others = load_yaml_documents(path, model)
+    return validated(read_yaml(path), model, path)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The one document of a YAML file, unchecked."""
+    first, *others = _read_documents(path)
     if others:
         raise _bad(path, "expected one document; remove the '---' between them")
+    if not isinstance(first, dict):
+        raise _bad(path, "expected lines of the form `key: value`")
     return first
+
+
+def validated(document: Any, model: type[ModelT], path: Path) -> ModelT:
+    try:
+        return model.model_validate(document)
+    except pydantic.ValidationError as error:
+        raise _bad(path, describe_problems(error)) from error
 
 
 def describe_problems(error: pydantic.ValidationError) -> str:
@@ -101,6 +102,21 @@ def describe_problems(error: pydantic.ValidationError) -> str:
         + problem["msg"].removeprefix("Value error, ")
         for problem in error.errors()
     )
+
+
+def _read_documents(path: Path) -> list[Any]:
+    try:
+        if path.stat().st_size > MAX_YAML_BYTES:
+            raise _bad(path, f"the file is over the limit of {MAX_YAML_BYTES:,} bytes")
+        with path.open("rb") as file:
+            documents = [document for document in yaml.load_all(file, _Loader) if document]
+    except OSError as error:
+        raise _bad(path, str(error.strerror)) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise _bad(path, " ".join(str(error).split())) from error
+    if not documents:
+        raise _bad(path, "the file is empty")
+    return documents
 
 
 def _bad(path: Path, problem: str) -> Lmm3dpError:

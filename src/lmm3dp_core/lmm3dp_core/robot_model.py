@@ -13,6 +13,7 @@ from lmm3dp_core.geometry import HAND_DOWN, Array, Pose, nearest_twin
 from lmm3dp_core.observation import RobotState
 
 PANDA_MJCF = Path(__file__).parent / "panda" / "panda.xml"
+HAND_IN_TCP = Pose.from_xyzw([0, 0, -0.1034])
 
 _BOX_CORNERS = np.array(np.meshgrid([-1, 1], [-1, 1], [-1, 1])).reshape(3, -1).T
 _SURFACE_SPACING = 0.02
@@ -34,6 +35,12 @@ class RobotModel:
         """The point between the fingertips: z along the approach, y along the fingers' travel."""
         self._set(RobotState(joints, 0.0))
         return pose_of(self._data.site("tcp"))
+
+    def link_poses(self, state: RobotState) -> dict[str, Pose]:
+        """By the name of each body of the model."""
+        self._set(state)
+        bodies = map(self._data.body, range(1, self.model.nbody))
+        return {body.name: pose_of(body) for body in bodies}
 
     def surface_points(self, state: RobotState) -> Array:
         """Points (n, 3), about 2 cm apart, on the links that travel."""

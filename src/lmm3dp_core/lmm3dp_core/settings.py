@@ -1,15 +1,19 @@
-"""The robot cell, as `config/lmm3dp.yaml` describes it. Every node reads the same file."""
+"""The robot cell, as `config/lmm3dp.yaml` describes it. Every node reads the same files."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from lmm3dp_core.files import StrictModel, load_yaml
+from lmm3dp_core.files import StrictModel, read_yaml, validated
 from lmm3dp_core.geometry import Array
 
+JOINT_STATES = "/joint_states"
+HAND_CAMERA = "wrist"  # every other camera stands still
+
 _AT_HOME = 0.03  # radians
+_MERGED_BY_KEY = ("robot", "motion", "workspace")
 
 Vector = tuple[float, float, float]
 PerJoint = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
@@ -51,7 +55,10 @@ class RobotProfile(StrictModel):
     home: PerJoint
     arm_action: str
     gripper_namespace: str
-    wrench_topic: str
+    wrench_topic: str  # empty: the robot reports no force, and no move stops on contact
+    gripper_command: str = ""  # a GripperCommand action, for a hand without franka_gripper
+    joint_state_topics: Annotated[tuple[str, ...], Field(min_length=1)] = (JOINT_STATES,)
+    driver: Literal["franka_ros2", "external"] = "external"  # who starts it, for robot:=franka
 
     @model_validator(mode="after")
     def _home_within_limits(self) -> "RobotProfile":
@@ -61,6 +68,10 @@ class RobotProfile(StrictModel):
             if not low <= home <= high:
                 raise ValueError(f"home is outside the limits of {joint}; both are in radians")
         return self
+
+    @property
+    def controller(self) -> str:
+        return self.arm_action.removesuffix("/follow_joint_trajectory").rpartition("/")[2]
 
     def is_home(self, joints: Array) -> bool:
         return bool(np.abs(joints - self.home).max() < _AT_HOME)
@@ -88,6 +99,26 @@ class Settings(StrictModel):
     motion: MotionSettings
     max_keyframes: PositiveInt
 
+    def mount(self, camera: str) -> str:
+        """The frame that a camera is fixed to."""
+        return self.robot.hand_frame if camera == HAND_CAMERA else self.robot.base_frame
 
-def load_settings(path: Path) -> Settings:
-    return load_yaml(path, Settings)
+
+def link_frame(camera: str) -> str:
+    """The root of the frames that a camera's driver publishes."""
+    return f"{camera}_link"
+
+
+def load_settings(*paths: Path) -> Settings:
+    """Each file changes what those before it say. One that has every section stands alone."""
+    sections = {name for name, field in Settings.model_fields.items() if field.is_required()}
+    merged: dict[str, Any] = {}
+    for path in paths:
+        layer = read_yaml(path)
+        earlier = {} if sections <= layer.keys() else merged
+        for name in _MERGED_BY_KEY:
+            if name in earlier and isinstance(layer.get(name), dict):
+                layer[name] = earlier[name] | layer[name]
+        merged = earlier | layer
+        settings = validated(merged, Settings, path)
+    return settings

@@ -4,7 +4,6 @@ import numpy as np
 from ompl import base, geometric, util
 from scipy.spatial.transform import Rotation, Slerp
 
-from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Trajectory
 from lmm3dp_core.observation import RobotState
@@ -12,15 +11,12 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
 from lmm3dp_executor.collision import NO_OBSTACLES, PATH_STEP, CollisionChecker, densify
 from lmm3dp_executor.inverse_kinematics import InverseKinematics
+from lmm3dp_executor.motion_planner import DETOUR, METRES_PER_RADIAN, no_plan, unreachable
 from lmm3dp_executor.obstacles import Obstacles
 from lmm3dp_executor.timing import time_path
 
 _LINE_STEP, _LINE_TURN, _MAX_JOINT_JUMP = 0.01, 0.05, 0.3
-# A turn of one radian takes as long as a line of this length.
-_METRES_PER_RADIAN = 0.12
 _SEARCHES = 3
-# Sampling only near the start and the goal keeps a detour from swinging through unseen space.
-_DETOUR = 0.7
 
 
 class BuiltinPlanner:
@@ -31,9 +27,9 @@ class BuiltinPlanner:
 
     def plan_free(self, start: RobotState, goal: Pose | Array, obstacles: Obstacles) -> Trajectory:
         checker = CollisionChecker(self._settings, self._robot, start, obstacles)
-        joints = self._reach(goal, start) if isinstance(goal, Pose) else goal
+        joints = self._ik.reach(goal, start.joints) if isinstance(goal, Pose) else goal
         if not checker.is_free(joints):
-            raise _no_plan("The arm would touch something at the goal")
+            raise no_plan("The arm would touch something at the goal")
         direct = np.array([start.joints, joints])
         if checker.is_path_free(direct):
             return time_path(densify(direct), self._settings)
@@ -42,7 +38,7 @@ class BuiltinPlanner:
             # OMPL's smoothing may cut a corner that it has not checked.
             if path is not None and checker.is_path_free(path):
                 return time_path(densify(path), self._settings)
-        raise _no_plan("No path leads around the obstacles")
+        raise no_plan("No path leads around the obstacles")
 
     def plan_straight(self, start: RobotState, goal: Pose) -> Trajectory:
         origin = self._robot.tcp_pose(start.joints)
@@ -53,30 +49,20 @@ class BuiltinPlanner:
             position = origin.position + share * (goal.position - origin.position)
             joints = self._ik.solve(Pose(position, rotation_at(share)), path[-1])
             if joints is None or np.abs(joints - path[-1]).max() > _MAX_JOINT_JUMP:
-                raise _unreachable(position)
+                raise unreachable(position)
             path.append(joints)
         checker = CollisionChecker(self._settings, self._robot, start, NO_OBSTACLES)
         if not all(map(checker.is_free, path[1:])):
-            raise _no_plan("The straight move would hit fixed geometry or the arm itself")
-        duration = max(length, turn * _METRES_PER_RADIAN) / self._settings.motion.contact_speed
+            raise no_plan("The straight move would hit fixed geometry or the arm itself")
+        duration = max(length, turn * METRES_PER_RADIAN) / self._settings.motion.contact_speed
         return time_path(np.array(path), self._settings, duration)
-
-    def _reach(self, goal: Pose, start: RobotState) -> Array:
-        # Starting from home, swung towards the goal, gives the elbow-up posture every time.
-        facing = np.array(self._settings.robot.home)
-        swing = np.arctan2(goal.position[1], goal.position[0]) - facing[0]
-        facing[[0, 6]] += swing
-        for seed in (facing, start.joints):
-            if (joints := self._ik.solve(goal, seed)) is not None:
-                return joints
-        raise _unreachable(goal.position)
 
     def _search(self, ends: Array, checker: CollisionChecker, seed: int) -> Array | None:
         util.RNG.setSeed(seed)
         space, bounds = base.RealVectorStateSpace(7), base.RealVectorBounds(7)
         for joint in range(7):
-            bounds.setLow(joint, ends[:, joint].min() - _DETOUR)
-            bounds.setHigh(joint, ends[:, joint].max() + _DETOUR)
+            bounds.setLow(joint, ends[:, joint].min() - DETOUR)
+            bounds.setHigh(joint, ends[:, joint].max() + DETOUR)
         space.setBounds(bounds)
         space.setLongestValidSegmentFraction(2 * PATH_STEP / space.getMaximumExtent())
         setup = geometric.SimpleSetup(space)
@@ -93,15 +79,3 @@ class BuiltinPlanner:
         simplifier.partialShortcutPath(path, 20)
         simplifier.smoothBSpline(path, 3)
         return np.array([state[0:7] for state in path.getStates()])
-
-
-def _unreachable(position: Array) -> Lmm3dpError:
-    return Lmm3dpError(
-        ErrorCode.UNREACHABLE,
-        f"The arm cannot reach {position.round(3).tolist()} within its joint limits; "
-        "move the target closer to the middle of the counter.",
-    )
-
-
-def _no_plan(cause: str) -> Lmm3dpError:
-    return Lmm3dpError(ErrorCode.NO_MOTION_PLAN, f"{cause}; clear the space there and try again.")

@@ -6,6 +6,7 @@ import numpy as np
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import RobotProfile
+from lmm3dp_executor.motion_planner import unreachable
 
 _ITERATIONS, _MAX_STEP = 80, 0.3
 _POSITION_TOLERANCE, _ANGLE_TOLERANCE = 3e-4, 3e-3
@@ -17,10 +18,20 @@ class InverseKinematics:
     def __init__(self, profile: RobotProfile) -> None:
         model = RobotModel().model
         model.jnt_range[:7] = np.c_[profile.lower, profile.upper] + [_LIMIT_MARGIN, -_LIMIT_MARGIN]
-        self._range = model.jnt_range[:7].T
+        self._home, self._range = profile.home, model.jnt_range[:7].T
         self._configuration = mink.Configuration(model)
         self._limits = [mink.ConfigurationLimit(model)]
         self._task = mink.FrameTask("tcp", "site", position_cost=1, orientation_cost=0.3)
+
+    def reach(self, goal: Pose, start: Array) -> Array:
+        # Starting from home, swung towards the goal, gives the elbow-up posture every time.
+        facing = np.array(self._home)
+        swing = np.arctan2(goal.position[1], goal.position[0]) - facing[0]
+        facing[[0, 6]] += swing
+        for seed in (facing, start):
+            if (joints := self.solve(goal, seed)) is not None:
+                return joints
+        raise unreachable(goal.position)
 
     def solve(self, pose: Pose, seed: Array) -> Array | None:
         """The solution that `seed` leads to, or None."""

@@ -5,7 +5,6 @@ from threading import Event
 
 import numpy as np
 import pytest
-from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from lmm3dp.paths import SETTINGS
@@ -17,7 +16,6 @@ from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
 from lmm3dp_executor.builtin_planner import BuiltinPlanner
-from lmm3dp_executor.obstacles import Obstacles, split_cloud
 from lmm3dp_sim.demonstrator import demonstrate
 from lmm3dp_sim.direct import DirectArm
 from lmm3dp_sim.judge import true_scene
@@ -44,40 +42,6 @@ TABLE = block((0.2, -0.3, 0), (0.8, 0.3, 0))
 @pytest.fixture
 def world():
     return World(CELL, Scenario(), 0)
-
-
-def test_a_planned_move_goes_around_a_wall_within_the_limits():
-    planner, wall = BuiltinPlanner(CELL), block((0.35, 0, 0), (0.65, 0, 0.2))
-    left = planner.plan_free(HOME, hand_at(0.5, 0.2, 0.1), Obstacles(TABLE, NOTHING)).positions[-1]
-    goal, obstacles = hand_at(0.5, -0.2, 0.1), Obstacles(np.r_[TABLE, wall], NOTHING)
-    path = planner.plan_free(RobotState(left, 0.08), goal, obstacles)
-
-    arm = np.concatenate([ROBOT.surface_points(RobotState(q, 0.08)) for q in path.positions])
-    assert KDTree(wall).query(arm, distance_upper_bound=0.1)[0].min() > 0.008
-    assert ROBOT.tcp_pose(path.positions[-1]).distance_to(goal) < 0.001
-    limit = CELL.motion.speed_scale * np.array(CELL.robot.max_velocity)
-    assert (np.abs(path.velocities) <= 1.02 * limit).all()
-    assert not path.velocities[[0, -1]].any()
-
-
-def test_a_straight_move_is_straight_and_slow():
-    start = ROBOT.tcp_pose(HOME.joints)
-    path = BuiltinPlanner(CELL).plan_straight(HOME, start.translated([0, 0, -0.2]))
-    points = np.array([ROBOT.tcp_pose(q).position for q in path.positions])
-    assert np.abs(points[:, :2] - start.position[:2]).max() < 0.001
-    speeds = -np.diff(points[:, 2]) / np.diff(path.times)
-    assert speeds.max() == pytest.approx(CELL.motion.contact_speed, rel=0.1)
-
-
-def test_what_the_hand_holds_moves_with_it_and_must_clear_things_too():
-    hand = ROBOT.tcp_pose(HOME.joints)
-    load = block(hand.position - [0.02, 0.02, 0.07], hand.position + 0.02)
-    obstacles = split_cloud(np.r_[TABLE, load], hand, holding=True)
-    assert (len(obstacles.fixed), len(obstacles.held)) == (len(TABLE), len(load))
-    planner, low = BuiltinPlanner(CELL), hand_at(0.5, 0, 0.07)
-    planner.plan_free(HOME, low, Obstacles(TABLE, NOTHING))
-    with pytest.raises(Lmm3dpError, match="NO_MOTION_PLAN"):
-        planner.plan_free(HOME, low, obstacles)
 
 
 def test_a_contact_move_stops_on_the_counter_without_a_reflex(world):

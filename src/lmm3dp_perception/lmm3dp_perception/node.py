@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
 
 from lmm3dp_cameras.ros import RosSensors
-from lmm3dp_core.ros import read_parameter, read_settings, run_node, serve
+from lmm3dp_core.ros import WatchedTopic, read_parameter, read_settings, run_node, serve
+from lmm3dp_core.ros.pulse import COMPUTE_FEATURE_FIELD
 from lmm3dp_interfaces.srv import ComputeFeatureField
 from lmm3dp_perception.pipeline import FieldBuilder
-from lmm3dp_perception.ros import SERVICE, to_message
+from lmm3dp_perception.ros import to_colored_cloud, to_message
 
 
 def main() -> int:
@@ -18,11 +20,14 @@ def main() -> int:
 def _start(node: Node) -> None:
     settings = read_settings(node)
     builder = FieldBuilder(Path(read_parameter(node, "checkpoint")), settings.workspace)
-    sensors = RosSensors(node, settings)
+    sensors, frame = RosSensors(node, settings), settings.robot.base_frame
+    cloud = WatchedTopic(node, PointCloud2, "/features/cloud", frame)
 
     def compute(request: ComputeFeatureField.Request, reply: ComputeFeatureField.Response) -> None:
         field = builder.build(sensors.observe(), request.with_features)
-        reply.field = to_message(field, settings.robot.base_frame)
+        reply.field = to_message(field, frame)
+        if request.with_features:
+            cloud.show(lambda: to_colored_cloud(field, frame))
 
     sensors.wait_for_cameras()
-    serve(node, ComputeFeatureField, SERVICE, compute)
+    serve(node, ComputeFeatureField, COMPUTE_FEATURE_FIELD, compute)

@@ -4,21 +4,23 @@ from threading import Event
 
 import numpy as np
 from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
 
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.ros import call_service, connect_service, raise_if_failed
 from lmm3dp_core.ros.messages import from_cloud, to_cloud, to_floats
+from lmm3dp_core.ros.pulse import COMPUTE_FEATURE_FIELD
 from lmm3dp_interfaces.msg import FeatureField as FieldMessage
 from lmm3dp_interfaces.srv import ComputeFeatureField
+from lmm3dp_perception.colors import feature_colors
 from lmm3dp_perception.field import FeatureField
 
-SERVICE = "/compute_feature_field"
 TIMEOUT = 30.0
 
 
 class RosPerception:
     def __init__(self, node: Node, base_frame: str) -> None:
-        self._client = connect_service(node, ComputeFeatureField, SERVICE)
+        self._client = connect_service(node, ComputeFeatureField, COMPUTE_FEATURE_FIELD)
         self._base_frame = base_frame
 
     def observe(self, with_features: bool) -> FeatureField:
@@ -38,6 +40,11 @@ def to_message(field: FeatureField, base_frame: str) -> FieldMessage:
         joints=field.robot.joints.tolist(),
         gripper_width=field.robot.gripper_width,
     )
+
+
+def to_colored_cloud(field: FeatureField, base_frame: str) -> PointCloud2:
+    packed = feature_colors(field) @ np.array([1 << 16, 1 << 8, 1], "<u4")
+    return to_cloud(field.cloud, base_frame, rgb=packed.view("<f4"))  # as PCL and RViz pack it
 
 
 def from_message(message: FieldMessage, base_frame: str) -> FeatureField:

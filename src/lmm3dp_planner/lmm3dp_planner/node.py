@@ -6,39 +6,21 @@ from pathlib import Path
 from threading import Event
 
 from rclpy.node import Node
+from visualization_msgs.msg import Marker
 
 from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.ros import (
-    GoalServer,
-    call_action,
-    connect_action,
-    raise_if_failed,
-    read_parameter,
-    read_settings,
-    run_node,
-    serve,
-)
-from lmm3dp_interfaces.action import RunSkill, RunTask
+from lmm3dp_core.ros import GoalServer, WatchedTopic, read_parameter, read_settings, run_node, serve
+from lmm3dp_core.ros.pulse import RUN_TASK, wait_for_return
+from lmm3dp_interfaces.action import RunTask
 from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
 from lmm3dp_planner.factory import build_task_loop
 from lmm3dp_planner.offline.belief import SceneReader
+from lmm3dp_planner.ros import RosSkills, to_marker
 from lmm3dp_planner.supervisor import Supervisor
-from lmm3dp_planner.task import Feedback
+from lmm3dp_planner.task import Feedback, Outcome
 
 SECONDS_PER_KEYFRAME = 60.0
-
-
-class RosSkills:
-    def __init__(self, node: Node, timeout: float) -> None:
-        self._node, self._timeout = node, timeout
-
-    def connect(self) -> None:
-        self._client = connect_action(self._node, RunSkill, "/run_skill")
-
-    def run(self, instruction: str, cancel: Event) -> None:
-        goal = RunSkill.Goal(instruction=instruction)
-        raise_if_failed(call_action(self._client, goal, cancel, self._timeout).result)
 
 
 def main() -> int:
@@ -60,6 +42,7 @@ def _start(node: Node) -> GoalServer:
         confirm=_read_switch(node, "confirm", default=False),
     )
     supervisor = Supervisor(loop)
+    text = WatchedTopic(node, Marker, "/planner/text", settings.robot.base_frame)
 
     def run_task(
         goal: RunTask.Goal,
@@ -69,11 +52,14 @@ def _start(node: Node) -> GoalServer:
     ) -> None:
         def report(feedback: Feedback) -> None:
             publish(RunTask.Feedback(**asdict(feedback)))
+            text.show(lambda: to_marker(goal.instruction, feedback))
 
+        result.outcome, result.planner = Outcome.FAILED.value, loop.planner.name
+        wait_for_return(node, cancel)
         ended = loop.run(goal.instruction, cancel, report)
         result.error_code, result.message = int(ended.error_code), ended.message
         result.steps, result.outcome = list(ended.steps), ended.outcome.value
-        result.planner = ended.planner
+        text.show(lambda: to_marker(ended.message, Feedback(phase=ended.outcome.value)))
 
     def correct(request: CorrectPlan.Request, response: CorrectPlan.Response) -> None:
         lesson = supervisor.correct(request.correction)
@@ -88,7 +74,7 @@ def _start(node: Node) -> GoalServer:
     skills.connect()
     sensors.wait_for_cameras()
     node.get_logger().info(f"Ready, with the {loop.planner.name} planner.")
-    return GoalServer(node, RunTask, "/run_task", run_task)
+    return GoalServer(node, RunTask, RUN_TASK, run_task)
 
 
 def _read_switch(node: Node, name: str, default: bool) -> bool:

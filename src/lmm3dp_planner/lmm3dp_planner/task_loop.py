@@ -34,6 +34,8 @@ RETRYABLE = {
     ErrorCode.OUTSIDE_WORKSPACE,
     ErrorCode.OBJECT_MISSING,
 }
+# Another look may bring a keyframe within reach, but a target that stays out of it needs a person.
+OUT_OF_REACH, MAX_OUT_OF_REACH = {ErrorCode.UNREACHABLE, ErrorCode.OUTSIDE_WORKSPACE}, 3
 
 
 @dataclass
@@ -101,7 +103,9 @@ class TaskLoop:
             self.skills.run(steps[0], task.cancel)
         except Lmm3dpError as error:
             task.attempts.append(Attempt(steps, error))
-            if error.code not in RETRYABLE:
+            latest = task.attempts[-MAX_OUT_OF_REACH:]
+            too_far = sum(each.error.code in OUT_OF_REACH for each in latest if each.error)
+            if error.code not in RETRYABLE or too_far == MAX_OUT_OF_REACH:
                 raise
             return error
         task.attempts.append(Attempt(steps))

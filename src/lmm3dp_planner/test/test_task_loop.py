@@ -39,11 +39,18 @@ def test_any_other_error_ends_the_task_at_once(code):
 
 
 def test_it_stops_when_a_step_never_works():
-    kitchen = SymbolicKitchen(mishaps=dict.fromkeys(range(99), ErrorCode.UNREACHABLE))
+    kitchen = SymbolicKitchen(mishaps=dict.fromkeys(range(99), ErrorCode.NO_MOTION_PLAN))
     loop = kitchen.loop()
     result = loop.run("Turn on the faucet.")
     assert (result.error_code, len(result.steps)) == (ErrorCode.NO_PROGRESS, loop.max_tries)
-    assert "UNREACHABLE" in result.message
+    assert "NO_MOTION_PLAN" in result.message
+
+
+@pytest.mark.parametrize("code", [ErrorCode.UNREACHABLE, ErrorCode.OUTSIDE_WORKSPACE])
+def test_a_target_that_stays_out_of_reach_ends_the_task_by_that_name(code):
+    loop = SymbolicKitchen(mishaps=dict.fromkeys(range(99), code)).loop()
+    result = loop.run("Turn on the faucet.")
+    assert (result.error_code, len(result.steps)) == (code, 3)
 
 
 def test_it_stops_when_someone_keeps_undoing_its_work():

@@ -8,10 +8,11 @@ from rclpy.node import Node
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import GoalServer, read_parameter, read_settings, run_node
+from lmm3dp_core.ros.pulse import RUN_SKILL
 from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_perception.ros import RosPerception
 from lmm3dp_policy.policy import Decision, Policy
-from lmm3dp_policy.ros import RosMover
+from lmm3dp_policy.ros import DecisionDisplay, RosMover
 from lmm3dp_policy.skill_loop import SkillLoop
 
 
@@ -24,6 +25,7 @@ def _start(node: Node) -> GoalServer:
     policy, frame = Policy(Path(read_parameter(node, "checkpoint"))), settings.robot.base_frame
     # Both clients wait for their servers, so /run_skill appears once all below it is ready.
     loop = SkillLoop(settings, RosPerception(node, frame), policy, RosMover(node, frame))
+    display = DecisionDisplay(node, frame)
 
     def run_skill(
         goal: RunSkill.Goal,
@@ -33,6 +35,7 @@ def _start(node: Node) -> GoalServer:
     ) -> None:
         def report(index: int, decision: Decision) -> None:
             publish(RunSkill.Feedback(keyframe=index, confidence=decision.confidence))
+            display.show(decision)
 
         if not goal.instruction.strip():
             raise Lmm3dpError(
@@ -40,4 +43,4 @@ def _start(node: Node) -> GoalServer:
             )
         loop.run(goal.instruction, cancel, report)
 
-    return GoalServer(node, RunSkill, "/run_skill", run_skill)
+    return GoalServer(node, RunSkill, RUN_SKILL, run_skill)

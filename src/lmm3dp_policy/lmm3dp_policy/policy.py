@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.geometry import Pose, nearest_twin
+from lmm3dp_core.geometry import Array, Pose, nearest_twin
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.robot_model import RobotModel, twin_with_room
 from lmm3dp_perception.config import FieldConfig
@@ -28,6 +28,7 @@ class Decision:
     keyframe: Keyframe
     is_last: bool
     confidence: float  # 0 to 1: that what the instruction names is in view
+    scored: tuple[Array, Array] | None = None  # the field's points (n, 3), and their logits (n,)
 
 
 class Policy:
@@ -75,4 +76,7 @@ class Policy:
         if avoid_collisions and not field.robot.holding and abs(twist) > _LARGE_TWIST:
             pose = Pose(pose.position, twin_with_room(pose, twist))
         confidence = float(prediction.relevance[0].logsumexp(0).sigmoid())
-        return Decision(Keyframe(pose, gripper_open, avoid_collisions), is_last, confidence)
+        keyframe = Keyframe(pose, gripper_open, avoid_collisions)
+        return Decision(
+            keyframe, is_last, confidence, (field.points, prediction.relevance[0].numpy())
+        )

@@ -1,21 +1,26 @@
-"""The skill loop's `Mover`, over the executor's action."""
+"""The skill loop's `Mover`, over the executor's action, and its decisions for RViz."""
 
 from threading import Event
 
+import numpy as np
+from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
 
 from lmm3dp_core.geometry import Array
 from lmm3dp_core.motion import Keyframe
-from lmm3dp_core.ros import call_action, connect_action, raise_if_failed
-from lmm3dp_core.ros.messages import to_cloud, to_keyframe
+from lmm3dp_core.ros import WatchedTopic, call_action, connect_action, raise_if_failed
+from lmm3dp_core.ros.messages import to_cloud, to_keyframe, to_pose
+from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME
 from lmm3dp_interfaces.action import MoveToKeyframe
+from lmm3dp_policy.policy import Decision
 
 TIMEOUT = 120.0
 
 
 class RosMover:
     def __init__(self, node: Node, base_frame: str) -> None:
-        self._client = connect_action(node, MoveToKeyframe, "/move_to_keyframe")
+        self._client = connect_action(node, MoveToKeyframe, MOVE_TO_KEYFRAME)
         self._base_frame = base_frame
 
     def move_to_keyframe(self, keyframe: Keyframe, cloud: Array, cancel: Event) -> None:
@@ -27,3 +32,18 @@ class RosMover:
     def _send(self, goal: MoveToKeyframe.Goal, cloud: Array, cancel: Event) -> None:
         goal.obstacles = to_cloud(cloud, self._base_frame)
         raise_if_failed(call_action(self._client, goal, cancel, TIMEOUT).result)
+
+
+class DecisionDisplay:
+    def __init__(self, node: Node, base_frame: str) -> None:
+        self._pose = WatchedTopic(node, PoseStamped, "/policy/next_pose", base_frame)
+        self._scores = WatchedTopic(node, PointCloud2, "/policy/scores", base_frame)
+        self._base_frame = base_frame
+
+    def show(self, decision: Decision) -> None:
+        self._pose.show(lambda: PoseStamped(pose=to_pose(decision.keyframe.pose)))
+        if decision.scored:
+            points, logits = decision.scored
+            self._scores.show(
+                lambda: to_cloud(points, self._base_frame, intensity=np.exp(logits - logits.max()))
+            )

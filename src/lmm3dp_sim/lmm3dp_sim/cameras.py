@@ -45,10 +45,13 @@ class Cameras:
 
     def calibration(self, name: str) -> Pose:
         """The optical frame as calibrated, error included: front in the base, wrist in the hand."""
+        return self.true_pose(name) @ self._errors[name]
+
+    def true_pose(self, name: str) -> Pose:
+        """For the judge of a calibration: the same without the error."""
         camera = self._model.camera(name)
         rotation = Rotation.from_quat(camera.quat, scalar_first=True)
-        optical = Pose(camera.pos.copy(), rotation * Rotation.from_euler("x", np.pi))
-        return optical @ self._errors[name]
+        return Pose(camera.pos.copy(), rotation * Rotation.from_euler("x", np.pi))
 
     def capture(self, name: str) -> CameraFrame:
         """A noisy frame, its depth in whole millimetres."""

@@ -21,7 +21,7 @@ _WIDTH_TOLERANCE = 0.002
 
 
 class MockArm:
-    """Follows one trajectory at a time. After a reflex it holds still for good."""
+    """Follows one trajectory at a time. It holds still for as long as `reflex` is set."""
 
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._model, self._data = model, data
@@ -57,13 +57,16 @@ class MockArm:
         self._setpoints.clear()
         self._data.ctrl[:7] = self.positions
 
+    def trip(self) -> None:
+        self.reflex = True
+        self.hold()
+
     def update(self) -> None:
         mujoco.mj_rnePostConstraint(self._model, self._data)
         force = self._data.cfrc_ext[self._links, 3:].sum(axis=0)
         self.external_force += (force - self.external_force) * CONTROL_PERIOD / _FORCE_FILTER_TIME
         if not self.reflex and np.linalg.norm(self.external_force) > REFLEX_FORCE:
-            self.reflex = True
-            self.hold()
+            self.trip()
         if self._setpoints:
             self._data.ctrl[:7] = self._setpoints.popleft()
 

@@ -14,6 +14,7 @@ from lmm3dp_sim.state import TrueState
 _ATTEMPTS, _CANDIDATES = 300, 200
 _MIN_ROOM_SHARE = 0.75
 _NEAREST, _FURTHEST = 0.31, 0.77
+_BEYOND_REACH = (0.825, -0.12, 0)
 _SPOT_SHIFT = 0.015
 # The hand is as wide as a drawer's opening is deep, so things lie in a drawer about lengthwise.
 _DRAWER_TURN = np.radians(20)
@@ -48,6 +49,11 @@ def set_objects(state: TrueState, objects: dict[str, str], rng: np.random.Genera
             _put(state, name, _in_gripper(state, name, rng))
         elif objects[name] != COUNTER:
             _put(state, name, _in_container(state, name, objects[name], rng))
+
+
+def set_beyond_reach(state: TrueState, name: str) -> None:
+    """On the counter and in both cameras' workspace, but too far for a grasp from above."""
+    _put(state, name, Pose.from_xyzw(_BEYOND_REACH))
 
 
 def within_reach(name: str, positions: Array) -> Array:

@@ -6,6 +6,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from lmm3dp_core.board import SQUARE, board_image
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.robot_model import PANDA_MJCF
 from lmm3dp_sim.cameras import FIELD_OF_VIEW, WRIST_MOUNT, look_at, random_offset
@@ -14,6 +15,7 @@ from lmm3dp_sim.catalogue import KITCHENS, OBJECTS, kitchens
 UNIT_SHIFT, UNIT_TURN = 0.03, np.radians(5)
 CAMERA_SHIFT, CAMERA_TURN = 0.03, np.radians(3)
 BRIGHTNESS_CHANGE = 0.3
+BOARD_POSITION, BOARD_PIXELS_PER_SQUARE = (0.52, -0.06, 0.002), 96
 
 # The gains of Franka's own joint trajectory controller, which make the arm slightly compliant.
 ARM_STIFFNESS = np.array([600, 600, 600, 600, 250, 150, 50])
@@ -25,7 +27,9 @@ FINGER_STIFFNESS, FINGER_DAMPING = 4000, 60
 _OPTICAL_TO_MUJOCO = Rotation.from_euler("x", np.pi)
 
 
-def build_model(kitchen: str, objects: Iterable[str], rng: np.random.Generator) -> mujoco.MjModel:
+def build_model(
+    kitchen: str, objects: Iterable[str], rng: np.random.Generator, with_board: bool = False
+) -> mujoco.MjModel:
     """Draws the unit's pose, the front camera's pose and the brightness anew."""
     spec = mujoco.MjSpec.from_file(str(KITCHENS / "room.xml"))
     _attach(spec, mujoco.MjSpec.from_file(str(PANDA_MJCF)), "panda_")
@@ -35,6 +39,8 @@ def build_model(kitchen: str, objects: Iterable[str], rng: np.random.Generator) 
         # It waits on the floor, out of sight, until a layout or a disturbance places it.
         spec.body(f"{name}/{name}").pos = (3, 0.3 * index, -0.6)
     _add_actuators(spec)
+    if with_board:
+        _add_board(spec)
 
     layout = kitchens()[kitchen]
     centre = np.append(np.add(layout.counter.low, layout.counter.high) / 2, 0)
@@ -64,6 +70,27 @@ def _attach(spec: mujoco.MjSpec, part: mujoco.MjSpec, prefix: str) -> None:
 def _add_camera(body: mujoco.MjsBody, name: str, pose: Pose) -> None:
     quaternion = (pose.rotation * _OPTICAL_TO_MUJOCO).as_quat(scalar_first=True)
     body.add_camera(name=name, pos=pose.position, quat=quaternion, fovy=FIELD_OF_VIEW)
+
+
+def _add_board(spec: mujoco.MjSpec) -> None:
+    """The calibration board, as a sheet on the counter."""
+    image = board_image(BOARD_PIXELS_PER_SQUARE)
+    height, width = image.shape
+    texture = spec.add_texture(
+        name="board", type=mujoco.mjtTexture.mjTEXTURE_2D, width=width, height=height, nchannel=3
+    )
+    texture.data = image.repeat(3).tobytes()
+    material = spec.add_material(name="board", specular=0)
+    material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = "board"
+    half = SQUARE / BOARD_PIXELS_PER_SQUARE / 2
+    spec.worldbody.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_PLANE,
+        pos=BOARD_POSITION,
+        size=(half * width, half * height, 1),
+        material="board",
+        contype=0,
+        conaffinity=0,
+    )
 
 
 def _add_actuators(spec: mujoco.MjSpec) -> None:

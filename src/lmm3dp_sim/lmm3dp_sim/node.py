@@ -1,23 +1,24 @@
 """The simulator node: a world in wall time, behind the drivers' topics and actions."""
 
 import time
-from pathlib import Path
 from threading import Lock
 
 from rclpy.node import Node
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import read_parameter, read_settings, run_node, serve, wait_until
-from lmm3dp_interfaces.srv import ReadTrueScene
+from lmm3dp_core.settings import Settings
+from lmm3dp_interfaces.srv import InjectFault, ReadTrueScene
 from lmm3dp_sim.cameras import Cameras
-from lmm3dp_sim.catalogue import FIRST_KITCHEN
 from lmm3dp_sim.franka import CONTROL_PERIOD
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene
 from lmm3dp_sim.ros.arm import ArmController
-from lmm3dp_sim.ros.cameras import CameraDriver, publish_calibration
+from lmm3dp_sim.ros.cameras import CameraDriver, publish_frames
+from lmm3dp_sim.ros.faults import Faults
 from lmm3dp_sim.ros.gripper import GripperDriver
+from lmm3dp_sim.ros.recovery import RecoveryServers
 from lmm3dp_sim.ros.state import StateBroadcaster
-from lmm3dp_sim.scenario import default_scenario, load_scenarios
+from lmm3dp_sim.scenario import starting_scenario
 from lmm3dp_sim.world import World
 
 MAX_LAG = 0.2  # seconds; what a busy machine loses beyond this is not made up
@@ -32,17 +33,22 @@ def _simulate(node: Node) -> None:
     for name in settings.cameras.keys() - set(Cameras.names):
         problem = unknown_name("simulated camera", name, Cameras.names)
         raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
-    seed, path = int(read_parameter(node, "seed") or 0), read_parameter(node, "scenario")
-    kitchen = read_parameter(node, "kitchen") or FIRST_KITCHEN
-    scenarios = load_scenarios(Path(path)) if path else [default_scenario(seed, kitchen)]
-    world, lock = World(settings, scenarios[seed % len(scenarios)], seed), Lock()
+    world, lock = _build_world(node, settings), Lock()
     world.observe()  # a renderer that cannot start says so now
 
     state = StateBroadcaster(node, world, settings.robot)
-    publish_calibration(node, world.cameras, settings)
-    cameras = [CameraDriver(node, world.cameras, *camera) for camera in settings.cameras.items()]
-    ArmController(node, world.arm, lock, settings.robot)
+    publish_frames(
+        node, world.cameras, settings, calibrated=not read_parameter(node, "calibration")
+    )
+    cameras = {
+        name: CameraDriver(node, world.cameras, name, camera)
+        for name, camera in settings.cameras.items()
+    }
+    controller = ArmController(node, world.arm, lock, settings.robot)
     GripperDriver(node, world.gripper, lock, settings.robot.gripper_namespace)
+    RecoveryServers(node, world.arm, settings.robot)
+    faults = Faults(world, lock, cameras, state, controller)
+    serve(node, InjectFault, "~/inject_fault", faults.inject)
     serve(node, ReadTrueScene, "~/true_scene", lambda _, reply: _describe(world, lock, reply))
 
     due = time.monotonic()
@@ -51,7 +57,7 @@ def _simulate(node: Node) -> None:
             with lock:
                 world.step()
             state.publish()
-            for camera in cameras:
+            for camera in cameras.values():
                 camera.publish_if_due()
             now = time.monotonic()
             due = max(due + CONTROL_PERIOD, now - MAX_LAG)
@@ -59,6 +65,14 @@ def _simulate(node: Node) -> None:
             time.sleep(max(due - now, CONTROL_PERIOD / 2))
     finally:
         world.close()
+
+
+def _build_world(node: Node, settings: Settings) -> World:
+    seed = int(read_parameter(node, "seed") or 0)
+    path, kitchen = read_parameter(node, "scenario"), read_parameter(node, "kitchen")
+    with_board = read_parameter(node, "board").lower() == "true"
+    scenario = starting_scenario(path, kitchen, seed, with_board)
+    return World(settings, scenario, seed, with_board=with_board)
 
 
 def _describe(world: World, lock: Lock, reply: ReadTrueScene.Response) -> None:

@@ -118,3 +118,12 @@ def _check_supports(objects: dict[str, str], kitchen: Kitchen) -> None:
             raise ValueError(f"{name} does not fit in {place}")
         if place in object_kinds() and objects.get(place, name) in (name, GRIPPER):
             raise ValueError(f"{name} is in {place}, so give {place} somewhere to stand")
+
+
+def starting_scenario(path: str, kitchen: str, seed: int, with_board: bool) -> Scenario:
+    """By the launch arguments. Without a file, the calibration board gets an empty counter."""
+    if path:
+        scenarios = load_scenarios(Path(path))
+        return scenarios[seed % len(scenarios)]
+    kitchen = kitchen or FIRST_KITCHEN
+    return Scenario(kitchen=kitchen) if with_board else default_scenario(seed, kitchen)

@@ -29,13 +29,15 @@ class World:
         scenario: Scenario,
         seed: int | tuple[int, ...],
         exact: bool = True,
+        with_board: bool = False,
     ) -> None:
         """Unless `exact`, objects that do not fit together are left as they fall."""
         self._rng, sensor_rng = np.random.default_rng(seed).spawn(2)
         toys = self._rng.choice(object_names(toys=True), scenario.distractors, replace=False)
         objects = scenario.objects | dict.fromkeys(toys.tolist(), COUNTER)
         arriving = [name for change in scenario.disturbances for name in change.objects]
-        model = build_model(scenario.kitchen, dict.fromkeys([*objects, *arriving]), self._rng)
+        names = dict.fromkeys([*objects, *arriving])
+        model = build_model(scenario.kitchen, names, self._rng, with_board)
         data = mujoco.MjData(model)
 
         kitchen = kitchens()[scenario.kitchen]

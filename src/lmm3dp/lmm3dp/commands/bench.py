@@ -19,9 +19,26 @@ _UNSEEN_LAYOUT = 1000
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--checkpoint", type=Path, default=SHIPPED_CHECKPOINT, metavar="DIR")
     parser.add_argument("--json", type=Path, metavar="OUT", help="also write the figures here")
+    parser.add_argument("--streams", action="store_true", help="count lost camera frames instead")
 
 
 def run(args: argparse.Namespace) -> int:
+    figures = _count_frames() if args.streams else _time_networks(args.checkpoint)
+    if args.json:
+        write_atomically(args.json, json.dumps(figures, indent=1).encode())
+    return 0
+
+
+def _count_frames() -> dict[str, Any]:
+    from lmm3dp.ros.streams import measure_streams
+
+    streams = measure_streams()
+    for name, counted in streams.items():
+        print("{}: {received} of {sent} images, {median_delay_ms} ms late".format(name, **counted))
+    return {"format_version": FORMAT_VERSION, "streams": streams}
+
+
+def _time_networks(checkpoint: Path) -> dict[str, Any]:
     from lmm3dp.scripted import show_task
     from lmm3dp.speed.keyframes import time_keyframes
     from lmm3dp.speed.machine import describe_machine
@@ -32,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp_policy.config import PolicyConfig
     from lmm3dp_sim.tasks import Task
 
-    settings, weights = load_settings(SETTINGS), Weights(args.checkpoint / POLICY_FILE)
+    settings, weights = load_settings(SETTINGS), Weights(checkpoint / POLICY_FILE)
     network = {
         "field": weights.config("field", FieldConfig),
         "policy": weights.config("policy", PolicyConfig),
@@ -40,14 +57,12 @@ def run(args: argparse.Namespace) -> int:
     recipe = load_yaml(DEFAULT_RECIPE, Recipe).model_copy(update=network)
     print("Rendering and timing keyframes ...", file=sys.stderr)
     shown = [show_task(settings, Task("first", *task), _UNSEEN_LAYOUT) for task in _TASKS]
-    figures = {"format_version": FORMAT_VERSION, "checkpoint": weights.digest}
-    figures |= time_keyframes(args.checkpoint, settings.workspace, shown)
+    figures: dict[str, Any] = {"format_version": FORMAT_VERSION, "checkpoint": weights.digest}
+    figures |= time_keyframes(checkpoint, settings.workspace, shown)
     print("Timing training ...", file=sys.stderr)
     figures |= time_training(recipe, settings.workspace, shown) | describe_machine()
     _print(figures)
-    if args.json:
-        write_atomically(args.json, json.dumps(figures, indent=1).encode())
-    return 0
+    return figures
 
 
 def _print(figures: dict[str, Any]) -> None:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from lmm3dp import graph
 from lmm3dp.demo_plan import DemoPlan, plan_demo
+from lmm3dp.launch_arguments import resolve_private, settings_of
 from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros import filming, print_result, read_true_scene, send_task, wait_for_graph
 from lmm3dp_core.files import user_home
 from lmm3dp_core.ros import STARTUP_TIMEOUT, spinning_node
-from lmm3dp_core.settings import load_settings
 from lmm3dp_core.signals import interrupt_once
 from lmm3dp_planner.task import checked_instruction
 from lmm3dp_sim.judge import unmet
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     assignments = [word for word in args.words if re.match(r"[\w-]+:?=", word)]
     words = [word for word in args.words if word not in assignments]
-    arguments = graph.resolve(graph.parse(assignments))
+    arguments = resolve_private(graph.parse(assignments))
     plan = plan_demo(
         " ".join(words) if words else None,
         Path(arguments["scenario"]) if arguments["scenario"] else None,
@@ -41,8 +41,9 @@ def run(args: argparse.Namespace) -> int:
         arguments["kitchen"],
     )
     checked_instruction(plan.instruction)
+    graph.check_startable(arguments)
     video = user_home() / "videos" / f"{datetime.now():%Y%m%d-%H%M%S}-{arguments['seed']}.mp4"
-    print(f"Starting the graph with seed:={arguments['seed']}", flush=True)
+    print(graph.greeting(arguments), flush=True)
     interrupt_once()
     with private_domain(), tempfile.NamedTemporaryFile("w", suffix=".yaml") as scene:
         scene.write(plan.scene.model_dump_json(exclude_defaults=True))
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _perform(plan: DemoPlan, arguments: dict[str, str], video: Path) -> int:
-    camera = load_settings(Path(arguments["config"])).cameras["front"]
+    camera = settings_of(arguments).cameras["front"]
     with running(graph.nodes(arguments)) as died, spinning_node("lmm3dp_demo") as node:
         client = wait_for_graph(node, STARTUP_TIMEOUT, died)
         print(f"Task: {plan.instruction!r}", flush=True)

@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp_learning.recipe import Recipe
     from lmm3dp_learning.training import make_accelerator, train_policy
 
-    settings, recipe = load_settings(args.config), load_yaml(args.recipe, Recipe)
+    settings, recipe = load_settings(SETTINGS, args.config), load_yaml(args.recipe, Recipe)
     recipe = recipe.model_copy(update={"steps": args.steps or recipe.steps})
     if args.without:
         recipe = recipe.without(args.without)

@@ -12,6 +12,7 @@ from PIL import Image
 
 from lmm3dp.evaluation.rig import Networks, Rig
 from lmm3dp.evaluation.verdict import TrialResult, failure_cause
+from lmm3dp.paths import SETTINGS
 from lmm3dp.seeds import seed_for
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
@@ -54,7 +55,7 @@ class Trial:
 
 def run_trial(trial: Trial) -> TrialResult:
     scenario, options = trial.scenario, trial.options
-    settings = _settings(options.config)
+    settings = _settings(SETTINGS, options.config)
     networks = _networks(options.config, options.checkpoint, options.reference)
     seed = seed_for("evaluation", options.seed, trial.cell, trial.index)
     with closing(World(settings, scenario, seed)) as world:
@@ -86,7 +87,7 @@ def run_trial(trial: Trial) -> TrialResult:
 
 @cache
 def _networks(config: Path, checkpoint: Path, reference: bool) -> Networks:
-    fields = FieldBuilder(checkpoint, _settings(config).workspace, reference=reference)
+    fields = FieldBuilder(checkpoint, _settings(SETTINGS, config).workspace, reference=reference)
     return Networks(fields, Policy(checkpoint))
 
 

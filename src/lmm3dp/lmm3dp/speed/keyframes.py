@@ -50,4 +50,6 @@ def _total(runs: list[dict[str, float]]) -> float:
 
 
 def _stages(runs: list[dict[str, float]]) -> dict[str, float]:
-    return {stage: median(run[stage] for run in runs) for stage in sorted(runs[0].keys() - {_WHOLE})}
+    return {
+        stage: median(run[stage] for run in runs) for stage in sorted(runs[0].keys() - {_WHOLE})
+    }

@@ -3,12 +3,14 @@
 from lmm3dp_core.ros.clients import (
     STARTUP_TIMEOUT,
     ActionLink,
+    ServiceLink,
     call_action,
     call_service,
     connect_action,
     connect_service,
     raise_if_failed,
 )
+from lmm3dp_core.ros.display import WatchedTopic
 from lmm3dp_core.ros.lifetime import read_parameter, read_settings, run_node, spinning_node
 from lmm3dp_core.ros.robot_state import read_robot_state
 from lmm3dp_core.ros.servers import GoalServer, serve
@@ -18,6 +20,8 @@ __all__ = [
     "STARTUP_TIMEOUT",
     "ActionLink",
     "GoalServer",
+    "ServiceLink",
+    "WatchedTopic",
     "call_action",
     "call_service",
     "connect_action",

@@ -78,13 +78,13 @@ def read_parameter(node: Node, name: str) -> str:
 
 
 def read_settings(node: Node) -> Settings:
-    """The settings file that the parameter `config` names."""
-    path = read_parameter(node, "config")
-    if not path:
+    """The settings files that the parameters `defaults`, `profile` and `config` name."""
+    paths = [read_parameter(node, name) for name in ("defaults", "profile", "config")]
+    if not any(paths):
         raise Lmm3dpError(
             ErrorCode.BAD_CONFIGURATION, "Name the settings file: --ros-args -p config:=FILE"
         )
-    return load_settings(Path(path))
+    return load_settings(*(Path(path) for path in paths if path))
 
 
 def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Quaternion, Transform, TransformStamped, Vector3
 from geometry_msgs.msg import Pose as PoseMessage
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import PointCloud2, PointField
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -13,6 +14,7 @@ from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
 
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 XYZ_FIELDS = [
     PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
     for index, name in enumerate("xyz")
@@ -46,12 +48,16 @@ def from_transform(message: Transform) -> Pose:
     return _pose(message.translation, message.rotation)
 
 
+def to_pose(pose: Pose) -> PoseMessage:
+    return PoseMessage(
+        position=Point(**_named("xyz", pose.position)),
+        orientation=Quaternion(**_named("xyzw", pose.xyzw)),
+    )
+
+
 def to_keyframe(keyframe: Keyframe) -> KeyframeMessage:
     return KeyframeMessage(
-        pose=PoseMessage(
-            position=Point(**_named("xyz", keyframe.pose.position)),
-            orientation=Quaternion(**_named("xyzw", keyframe.pose.xyzw)),
-        ),
+        pose=to_pose(keyframe.pose),
         gripper_open=bool(keyframe.gripper_open),
         avoid_collisions=bool(keyframe.avoid_collisions),
     )
@@ -62,12 +68,18 @@ def from_keyframe(message: KeyframeMessage) -> Keyframe:
     return Keyframe(pose, message.gripper_open, message.avoid_collisions)
 
 
-def to_cloud(points: Array, frame: str) -> PointCloud2:
-    """Of points (n, 3)."""
-    cloud = PointCloud2(height=1, width=len(points), fields=XYZ_FIELDS, is_dense=True)
+def to_cloud(points: Array, frame: str, **channels: Array) -> PointCloud2:
+    """Of points (n, 3), and of further values (n,) by the name of their field."""
+    fields = XYZ_FIELDS + [
+        PointField(name=name, offset=4 * index, datatype=PointField.FLOAT32, count=1)
+        for index, name in enumerate(channels, start=3)
+    ]
+    cloud = PointCloud2(height=1, width=len(points), fields=fields, is_dense=True)
     cloud.header.frame_id = frame
-    cloud.point_step, cloud.row_step = 12, 12 * len(points)
-    cloud.data = to_bytes(points.astype("<f4"))
+    cloud.point_step, cloud.row_step = 4 * len(fields), 4 * len(fields) * len(points)
+    cloud.data = to_bytes(
+        np.column_stack([each.astype("<f4") for each in (points, *channels.values())])
+    )
     return cloud
 
 

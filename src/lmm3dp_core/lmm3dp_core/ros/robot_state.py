@@ -1,6 +1,8 @@
 """The arm's and the gripper's state, as the driver reports it."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from rclpy.node import Node
@@ -9,32 +11,46 @@ from sensor_msgs.msg import JointState
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.observation import RobotState
+from lmm3dp_core.ros.messages import seconds
 from lmm3dp_core.ros.threads import subscribed, wait_until
 from lmm3dp_core.settings import RobotProfile
 
-JOINT_STATES = "/joint_states"
 TIMEOUT = 3.0
+MAX_AGE = 1.0
 
 
 def read_robot_state(node: Node, robot: RobotProfile) -> RobotState:
     """From messages that arrive after this call, which may split and order the joints at will."""
-    positions = dict.fromkeys(robot.joints + robot.finger_joints, math.nan)
-
-    def note(message: JointState) -> None:
-        for name, position in zip(message.name, message.position, strict=False):
-            if name in positions:
-                positions[name] = position
-
-    def missing() -> list[str]:
-        return [name for name, position in positions.items() if not math.isfinite(position)]
-
-    with subscribed(node, JointState, JOINT_STATES, note, qos_profile_sensor_data):
-        wait_until(lambda: not missing(), TIMEOUT)
-    if missing():
+    positions: dict[str, float] = {}
+    joints = robot.joints + robot.finger_joints
+    with fresh_joints(node, robot, positions.update):
+        wait_until(lambda: all(name in positions for name in joints), TIMEOUT)
+    if missing := [name for name in joints if name not in positions]:
         raise Lmm3dpError(
             ErrorCode.ROBOT_STATE_STALE,
-            f"{JOINT_STATES} gave no position for {', '.join(missing())} in {TIMEOUT:.0f} s. "
-            "Check the robot's driver, and the joint names in the settings.",
+            f"{' and '.join(robot.joint_state_topics)} gave no fresh position for "
+            f"{', '.join(missing)} in {TIMEOUT:.0f} s. Check the robot's driver, its machine's "
+            "clock, and the joint names in the settings. After a reflex, run `recover`.",
         )
-    values = np.array(list(positions.values()))
+    values = np.array([positions[name] for name in joints])
     return RobotState(values[:-2], float(values[-2:].sum()))
+
+
+@contextmanager
+def fresh_joints(
+    node: Node, robot: RobotProfile, note: Callable[[dict[str, float]], None]
+) -> Iterator[None]:
+    """Within the block, `note` gets the finite positions of each message that is not old."""
+
+    def on_message(message: JointState) -> None:
+        stamp = seconds(message.header.stamp)
+        if not stamp or seconds(node.get_clock().now().to_msg()) - stamp < MAX_AGE:
+            positions = zip(message.name, message.position, strict=False)
+            note({name: position for name, position in positions if math.isfinite(position)})
+
+    with ExitStack() as stack:
+        for topic in robot.joint_state_topics:
+            stack.enter_context(
+                subscribed(node, JointState, topic, on_message, qos_profile_sensor_data)
+            )
+        yield

@@ -12,6 +12,7 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros.pulse import VITAL, announce, watch
 from lmm3dp_core.ros.threads import in_worker
 
 # work(goal, result, cancel, publish_feedback) fills in the result, or raises Lmm3dpError.
@@ -19,7 +20,10 @@ GoalWork = Callable[[Any, Any, Event, Callable[[Any], None]], None]
 
 
 class GoalServer(ActionServer):
-    """Runs one goal at a time, in a thread. A second goal is aborted with BUSY."""
+    """Runs one goal at a time, in a thread. A second goal is aborted with BUSY.
+
+    When another node of the graph dies, the goal is halted, and aborted with NODE_UNAVAILABLE.
+    """
 
     def __init__(self, node: Node, action_type: type, name: str, work: GoalWork) -> None:
         self._host = node
@@ -28,7 +32,11 @@ class GoalServer(ActionServer):
         self._running: ServerGoalHandle | None = None
         self._cancel = Event()
         self._closed = False
+        self._lost = ""
         super().__init__(node, action_type, name, self._run, cancel_callback=self._on_cancel)
+        announce(node, name)
+        for other in set(VITAL) - {name}:
+            watch(node, other).on_loss.append(self._on_loss)
 
     def close(self, timeout: float) -> None:
         """Take no more goals; cancel the running one, and wait for it to end."""
@@ -46,7 +54,7 @@ class GoalServer(ActionServer):
             handle.abort()
             return result
 
-        self._running, self._cancel = handle, Event()
+        self._running, self._cancel, self._lost = handle, Event(), ""
         if handle.is_cancel_requested:
             self._cancel.set()
         await _fill_outcome(
@@ -54,6 +62,12 @@ class GoalServer(ActionServer):
             result,
             lambda: self._work(handle.request, result, self._cancel, handle.publish_feedback),
         )
+        if self._lost and not result.success:
+            result.error_code = int(ErrorCode.NODE_UNAVAILABLE)
+            result.message = (
+                f"The node that serves {self._lost} has died, so the arm has stopped. "
+                "Send the task again: it waits for the node to be back."
+            )
         if result.success:
             handle.succeed()
         elif handle.is_cancel_requested:
@@ -68,6 +82,11 @@ class GoalServer(ActionServer):
             self._cancel.set()
         return CancelResponse.ACCEPT
 
+    def _on_loss(self, name: str) -> None:
+        if not self._cancel.is_set():
+            self._lost = name
+            self._cancel.set()
+
 
 def serve(node: Node, service_type: type, name: str, work: Callable[[Any, Any], None]) -> None:
     """Offer `work(request, response)`, which runs in a thread, one request at a time."""
@@ -79,15 +98,25 @@ def serve(node: Node, service_type: type, name: str, work: Callable[[Any, Any], 
     node.create_service(
         service_type, name, respond, callback_group=MutuallyExclusiveCallbackGroup()
     )
+    if name in VITAL:
+        announce(node, name)
 
 
 async def _fill_outcome(node: Node, result: Any, work: Callable[[], None]) -> None:
     try:
         await in_worker(node, work)
     except Lmm3dpError as error:
-        result.error_code, result.message = int(error.code), error.message
+        _fail(result, error)
     except Exception as error:
         node.get_logger().error(traceback.format_exc())
-        result.error_code = int(ErrorCode.INTERNAL)
-        result.message = f"{type(error).__name__} in {node.get_name()}; its log has the details."
-    result.success = result.error_code == ErrorCode.NONE
+        cause = f"{type(error).__name__} in {node.get_name()}; its log has the details."
+        _fail(result, Lmm3dpError(ErrorCode.INTERNAL, cause))
+    else:
+        result.success = not getattr(result, "error_code", ErrorCode.NONE)
+
+
+def _fail(result: Any, error: Lmm3dpError) -> None:
+    if hasattr(result, "error_code"):
+        result.error_code, result.message = int(error.code), error.message
+    else:  # a Trigger
+        result.message = str(error)

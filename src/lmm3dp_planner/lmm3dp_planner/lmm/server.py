@@ -1,6 +1,7 @@
 """Requests to any OpenAI-compatible chat server, each within a bound."""
 
 import base64
+import io
 import os
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any
 
 import openai
 import pydantic
+from PIL import Image
 
 from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -81,6 +83,18 @@ class ChatServer:
                 self._dialect = dialect
                 return reply
         raise Lmm3dpError(ErrorCode.MODEL_UNAVAILABLE, f"{self._where} {problem}")
+
+    def probe(self) -> str:
+        """Asks about one small image, which tries the address, the key, the model and its sight."""
+        jpeg = io.BytesIO()
+        Image.new("RGB", (64, 64), "red").save(jpeg, "JPEG")
+        schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
+        request = Request(
+            "probe", "You answer in JSON.", "Say {}.", {"test": jpeg.getvalue()}, schema
+        )
+        began = time.monotonic()
+        self.complete(request, Event())
+        return f"{self._where} answered for {self.model!r} in {time.monotonic() - began:.1f} s"
 
     def _sender(self, request: Request, options: dict[str, Any]) -> Callable[[], Reply]:
         content: list[Any] = []

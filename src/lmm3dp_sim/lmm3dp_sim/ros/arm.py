@@ -26,6 +26,7 @@ class ArmController:
     def __init__(self, node: Node, arm: MockArm, lock: Lock, robot: RobotProfile) -> None:
         self._node, self._arm, self._lock, self._joints = node, arm, lock, robot.joints
         self._active: ServerGoalHandle | None = None
+        self.failing = False  # an injected fault: it gives up on every trajectory
         ActionServer(
             node,
             FollowJointTrajectory,
@@ -63,6 +64,14 @@ class ArmController:
             )
         if handle.is_cancel_requested:
             handle.canceled()
+        elif self.failing:
+            with self._lock:
+                self._arm.hold()
+            handle.abort()
+            return Result(
+                error_code=Result.PATH_TOLERANCE_VIOLATED,
+                error_string="Aborted due to path tolerance violation",
+            )
         elif self._replaced(handle):
             handle.abort()
             return Result(error_code=Result.INVALID_GOAL, error_string="replaced by a newer goal")
@@ -74,7 +83,10 @@ class ArmController:
         return handle is not self._active
 
     def _wait_for_end(self, handle: ServerGoalHandle) -> None:
-        wait_until(lambda: self._replaced(handle) or not self._arm.moving, 10 * MAX_DURATION)
+        wait_until(
+            lambda: self._replaced(handle) or self.failing or not self._arm.moving,
+            10 * MAX_DURATION,
+        )
 
     def _read(self, message: JointTrajectory) -> Trajectory:
         names, points = list(message.joint_names), message.points

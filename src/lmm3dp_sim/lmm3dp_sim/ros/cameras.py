@@ -1,22 +1,29 @@
 """What a `realsense2_camera` node publishes, and the calibration beside it."""
 
 import time
+from enum import Enum, auto
 
 import numpy as np
 from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
 from lmm3dp_core.geometry import Array, Pose
-from lmm3dp_core.ros.messages import to_bytes, to_transform_stamped
-from lmm3dp_core.settings import CameraSettings, Settings
+from lmm3dp_core.observation import CameraFrame
+from lmm3dp_core.ros.messages import LATCHED, to_bytes, to_transform_stamped
+from lmm3dp_core.settings import CameraSettings, Settings, link_frame
 from lmm3dp_sim.cameras import Cameras
 from tf2_msgs.msg import TFMessage
 
 # A camera's link has x forward and z up; its optical frame has z forward and y down.
 OPTICAL_IN_LINK = Pose.from_xyzw([0, 0, 0], [-0.5, 0.5, -0.5, 0.5])
+
+
+class CameraFault(Enum):
+    DEAD = auto()
+    FROZEN = auto()  # repeats one message
+    FROZEN_IMAGE = auto()  # repeats one image, under new stamps
 
 
 class CameraDriver:
@@ -25,6 +32,8 @@ class CameraDriver:
     def __init__(self, node: Node, cameras: Cameras, name: str, settings: CameraSettings) -> None:
         self._node, self._cameras, self._name = node, cameras, name
         self._period, self._due = 1 / settings.rate, 0.0
+        self.fault: CameraFault | None = None
+        self._last: tuple[Header, CameraFrame] | None = None
         color, depth = (f"{settings.namespace}/{s}" for s in ("color", "aligned_depth_to_color"))
         self._color = node.create_publisher(Image, f"{color}/image_raw", 2)
         self._depth = node.create_publisher(Image, f"{depth}/image_raw", 2)
@@ -35,35 +44,36 @@ class CameraDriver:
 
     def publish_if_due(self) -> None:
         now = time.monotonic()
-        if now < self._due:
+        if now < self._due or self.fault is CameraFault.DEAD:
             return
         self._due = max(self._due + self._period, now + self._period / 2)
         if not any(p.get_subscription_count() for p in (self._color, self._depth, *self._infos)):
             return
-        stamp = self._node.get_clock().now().to_msg()
-        header = Header(stamp=stamp, frame_id=_optical_frame(self._name))
-        frame = self._cameras.capture(self._name)
+        header, frame = self._last = self._next()
         for publisher in self._infos:
             publisher.publish(_camera_info(header, frame.intrinsics, *frame.depth.shape))
         self._color.publish(_image(header, frame.color, "rgb8"))
         self._depth.publish(_image(header, np.round(frame.depth * 1000).astype("<u2"), "16UC1"))
 
+    def _next(self) -> tuple[Header, CameraFrame]:
+        stamp = self._node.get_clock().now().to_msg()
+        header = Header(stamp=stamp, frame_id=_optical_frame(self._name))
+        if self._last is None or self.fault is None:
+            return header, self._cameras.capture(self._name)
+        return self._last if self.fault is CameraFault.FROZEN else (header, self._last[1])
 
-def publish_calibration(node: Node, cameras: Cameras, settings: Settings) -> None:
-    """Each camera's link in its mount, as calibrated, and its optical frame in that link."""
-    mounts = {"front": settings.robot.base_frame, "wrist": settings.robot.hand_frame}
+
+def publish_frames(node: Node, cameras: Cameras, settings: Settings, calibrated: bool) -> None:
+    """Each camera's optical frame in its link; and if `calibrated`, that link in its mount."""
     stamp = node.get_clock().now().to_msg()
     transforms: list[TransformStamped] = []
     for name in settings.cameras:
-        link, link_pose = f"{name}_link", cameras.calibration(name) @ OPTICAL_IN_LINK.inverse()
-        transforms += [
-            to_transform_stamped(link_pose, mounts[name], link, stamp),
-            to_transform_stamped(OPTICAL_IN_LINK, link, _optical_frame(name), stamp),
-        ]
-    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    node.create_publisher(TFMessage, "/tf_static", latched).publish(
-        TFMessage(transforms=transforms)
-    )
+        link, link_pose = link_frame(name), cameras.calibration(name) @ OPTICAL_IN_LINK.inverse()
+        transforms.append(to_transform_stamped(OPTICAL_IN_LINK, link, _optical_frame(name), stamp))
+        if calibrated:
+            transforms.append(to_transform_stamped(link_pose, settings.mount(name), link, stamp))
+    publisher = node.create_publisher(TFMessage, "/tf_static", LATCHED)
+    publisher.publish(TFMessage(transforms=transforms))
 
 
 def _optical_frame(name: str) -> str:

@@ -1,30 +1,42 @@
-"""What a Franka driver reports: joints, the hand's transform and the external force."""
+"""What a Franka driver reports: its description, joints, transforms and the external force."""
 
 from geometry_msgs.msg import WrenchStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
+from std_msgs.msg import String
 
-from lmm3dp_core.geometry import Pose
-from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.ros.messages import to_transform_stamped
-from lmm3dp_core.ros.robot_state import JOINT_STATES
-from lmm3dp_core.settings import RobotProfile
+from lmm3dp_core.robot_model import HAND_IN_TCP, RobotModel
+from lmm3dp_core.ros.messages import LATCHED, to_transform_stamped
+from lmm3dp_core.settings import JOINT_STATES, RobotProfile
+from lmm3dp_core.urdf import TCP, link_name, to_urdf
 from lmm3dp_sim.world import World
 from tf2_msgs.msg import TFMessage
 
 STEPS_PER_JOINT_STATE = 3  # about the driver's 30 Hz
-HAND_IN_TCP = Pose.from_xyzw([0, 0, -0.1034])
+STEPS_PER_WHOLE_ARM = 9  # the links other than the hand are only looked at
 
 
 class StateBroadcaster:
     def __init__(self, node: Node, world: World, robot: RobotProfile) -> None:
         self._node, self._world, self._robot = node, world, robot
         self._kinematics, self._steps = RobotModel(), 0
-        self._joints = node.create_publisher(JointState, JOINT_STATES, 10)
+        self._stuck: JointState | None = None
+        self._joints = [
+            node.create_publisher(JointState, topic, 10)
+            for topic in {JOINT_STATES, *robot.joint_state_topics}
+        ]
         self._tf = node.create_publisher(TFMessage, "/tf", 100)
         best_effort = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
-        self._wrench = node.create_publisher(WrenchStamped, robot.wrench_topic, best_effort)
+        self._wrench = node.create_publisher(
+            WrenchStamped, robot.wrench_topic or "~/wrench", best_effort
+        )
+        description = node.create_publisher(String, "/robot_description", LATCHED)
+        description.publish(String(data=to_urdf(robot)))
+
+    def set_stale(self, stale: bool) -> None:
+        """An injected fault: one joint state is repeated, stamp and all."""
+        self._stuck = self._joint_message() if stale else None
 
     def publish(self) -> None:
         """After each control step. Builds no message that nobody would read."""
@@ -33,8 +45,9 @@ class StateBroadcaster:
             self._wrench.publish(self._wrench_message())
         if self._steps % STEPS_PER_JOINT_STATE:
             return
-        if self._joints.get_subscription_count():
-            self._joints.publish(self._joint_message())
+        for publisher in self._joints:
+            if publisher.get_subscription_count():
+                publisher.publish(self._stuck or self._joint_message())
         if self._tf.get_subscription_count():
             self._tf.publish(self._tf_message())
 
@@ -57,9 +70,19 @@ class StateBroadcaster:
         return message
 
     def _tf_message(self) -> TFMessage:
-        hand = self._kinematics.tcp_pose(self._world.arm.positions) @ HAND_IN_TCP
-        robot = self._robot
+        """Every link as a child of the base."""
+        robot, state = self._robot, self._world.robot_state()
+        if self._steps % STEPS_PER_WHOLE_ARM:
+            links = {"hand": self._kinematics.tcp_pose(state.joints) @ HAND_IN_TCP}
+        else:
+            links = self._kinematics.link_poses(state) | {
+                TCP: self._kinematics.tcp_pose(state.joints)
+            }
+            del links["link0"]
         stamp = self._node.get_clock().now().to_msg()
         return TFMessage(
-            transforms=[to_transform_stamped(hand, robot.base_frame, robot.hand_frame, stamp)]
+            transforms=[
+                to_transform_stamped(pose, robot.base_frame, link_name(body, robot), stamp)
+                for body, pose in links.items()
+            ]
         )

@@ -1,4 +1,4 @@
-"""The command line's side of the graph: sending a task, filming it, asking the judge."""
+"""Sending a task, filming it, asking the judge."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

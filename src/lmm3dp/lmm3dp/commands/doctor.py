@@ -1,0 +1,103 @@
+"""Check ROS, the cameras, the arm, the checkpoint and the model, and say how to fix each."""
+
+import argparse
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from lmm3dp import graph
+from lmm3dp.arguments import add_launch_arguments
+from lmm3dp.launch_arguments import settings_of
+from lmm3dp_cameras.calibration import load_calibration
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.settings import HAND_CAMERA, Settings
+
+Check = tuple[str, Callable[[], str]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_launch_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    arguments = graph.resolve(graph.parse(args.arguments))
+    os.environ.update(graph.environment(arguments))
+    failures = 0
+    for name, check in _checks(arguments, settings_of(arguments)):
+        try:
+            print(f"ok    {name}: {check()}", flush=True)
+        except Lmm3dpError as error:
+            print(f"FAIL  {name}: {error}", flush=True)
+            failures += 1
+    return int(failures > 0)
+
+
+def _checks(arguments: dict[str, str], settings: Settings) -> Iterator[Check]:
+    yield "ROS", partial(_check_install, arguments)
+    if arguments["calibration"]:
+        yield "calibration", partial(_check_calibration, Path(arguments["calibration"]), settings)
+    if find_spec("rclpy"):
+        yield from _checks_of_the_graph(settings)
+    if settings.cameras:
+        yield "checkpoint", partial(_check_checkpoint, Path(arguments["checkpoint"]), settings)
+        yield "model", partial(_check_model, arguments)
+
+
+def _checks_of_the_graph(settings: Settings) -> Iterator[Check]:
+    from lmm3dp.ros import checks
+    from lmm3dp_core.ros import spinning_node
+
+    with spinning_node("lmm3dp_doctor") as node:
+        yield "graph", partial(checks.check_graph, node, settings)
+        yield "arm", partial(checks.check_arm, node, settings.robot)
+        for name in settings.cameras:
+            yield f"{name} camera", partial(checks.check_camera, node, settings, name)
+        if settings.cameras.keys() > {HAND_CAMERA}:
+            yield "clouds", partial(checks.check_clouds, node, settings)
+
+
+def _check_install(arguments: dict[str, str]) -> str:
+    if not find_spec("rclpy"):
+        raise Lmm3dpError(
+            ErrorCode.NODE_UNAVAILABLE,
+            "There is no rclpy. Use ./run doctor in a checkout, or source a built workspace.",
+        )
+    # Which devices they are is no matter here.
+    devices = dict.fromkeys(("robot_ip", "front_serial", "wrist_serial"), "any")
+    graph.check_startable(arguments | devices | {"calibration": ""})
+    return f"{os.environ.get('ROS_DISTRO', 'the wheels')}, with every package that is needed"
+
+
+def _check_calibration(path: Path, settings: Settings) -> str:
+    if not path.exists():
+        raise Lmm3dpError(ErrorCode.BAD_CALIBRATION, f"There is no {path}. Run `calibrate`.")
+    return f"{path} holds {' and '.join(load_calibration(path, settings))}"
+
+
+def _check_checkpoint(folder: Path, settings: Settings) -> str:
+    from lmm3dp_perception.pipeline import FieldBuilder
+    from lmm3dp_perception.weights import POLICY_FILE, Weights
+    from lmm3dp_policy.policy import Policy
+
+    FieldBuilder(folder, settings.workspace)
+    Policy(folder)
+    return f"{Weights(folder / POLICY_FILE).digest} loads, with both encoders"
+
+
+def _check_model(arguments: dict[str, str]) -> str:
+    from lmm3dp_perception.scene_reader import SceneReader
+    from lmm3dp_planner.factory import choose_planner
+    from lmm3dp_planner.lmm.server import ChatServer
+
+    if choose_planner(arguments["planner"]) == "lmm":
+        return ChatServer(arguments["model"].strip()).probe()
+    if arguments["robot"] != "sim":
+        raise Lmm3dpError(
+            ErrorCode.MODEL_UNAVAILABLE,
+            "The offline planner knows the simulated kitchens only. Set OPENAI_API_KEY or "
+            "OPENAI_BASE_URL.",
+        )
+    SceneReader.load(Path(arguments["checkpoint"]))
+    return "none is needed by the offline planner, whose scene reader loads"

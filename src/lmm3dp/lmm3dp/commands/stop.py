@@ -1,0 +1,17 @@
+"""Halt the arm and end the running task. The gripper keeps hold."""
+
+import argparse
+
+from lmm3dp.ros.services import trigger
+from lmm3dp_core.ros import spinning_node
+from lmm3dp_core.ros.pulse import STOP
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    pass
+
+
+def run(args: argparse.Namespace) -> int:
+    with spinning_node("lmm3dp_stop") as node:
+        print(trigger(node, STOP))
+    return 0

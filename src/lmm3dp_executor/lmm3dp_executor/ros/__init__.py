@@ -1,0 +1,1 @@
+"""The executor's side of the robot's driver and of MoveIt."""

@@ -1,0 +1,55 @@
+"""The safety node: serves /stop and /recover, and stops the arm when the executor dies.
+
+It is a process of its own, so that it answers while the executor plans, and outlives it.
+"""
+
+from threading import Event
+
+from action_msgs.srv import CancelGoal
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros import ServiceLink, call_service, read_settings, run_node, serve, wait_until
+from lmm3dp_core.ros.clients import STARTUP_TIMEOUT
+from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, RECOVER, RUN_SKILL, RUN_TASK, STOP, watch
+from lmm3dp_executor.ros.recovery import Recovery
+
+CONFIRM_TIMEOUT = 1.0
+# A request that names no goal and no time cancels them all, whoever sent them.
+EVERY_GOAL = CancelGoal.Request()
+
+
+def main() -> int:
+    return run_node("safety", _start)
+
+
+def _start(node: Node) -> None:
+    robot = read_settings(node).robot
+    *callers, controller = (
+        ServiceLink(node, CancelGoal, f"{action}/_action/cancel_goal")
+        for action in (RUN_TASK, RUN_SKILL, MOVE_TO_KEYFRAME, robot.arm_action)
+    )
+    recovery = Recovery(node, robot)
+
+    def stop(_request: Trigger.Request, response: Trigger.Response) -> None:
+        for caller in callers:
+            if caller.server_is_ready():
+                caller.client.call_async(EVERY_GOAL)
+        try:
+            call_service(controller, EVERY_GOAL, Event(), CONFIRM_TIMEOUT)
+        except Lmm3dpError:
+            raise Lmm3dpError(
+                ErrorCode.CONTROLLER_FAILED,
+                "The arm's controller did not confirm the stop. Press the robot's stop button.",
+            ) from None
+        response.message = "Stopped. The gripper is as it was."
+
+    def recover(_request: Trigger.Request, response: Trigger.Response) -> None:
+        recovery.run()
+        response.message = "The arm is ready for the next task."
+
+    watch(node, MOVE_TO_KEYFRAME).on_loss.append(lambda _: controller.client.call_async(EVERY_GOAL))
+    serve(node, Trigger, RECOVER, recover)
+    wait_until(controller.server_is_ready, STARTUP_TIMEOUT)
+    serve(node, Trigger, STOP, stop)
