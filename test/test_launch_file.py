@@ -1,6 +1,7 @@
 """The launch file, under ROS's own `ros2 launch`."""
 
 import signal
+from importlib.util import find_spec
 
 import pytest
 
@@ -10,7 +11,9 @@ from lmm3dp_core.ros import ActionLink
 from lmm3dp_interfaces.action import RunTask
 
 # Not `launch`: the top-level folder of that name imports as an empty package.
-pytest.importorskip("ros2launch", reason="needs `ros2 launch`, which the ROS wheels lack")
+pytestmark = pytest.mark.skipif(
+    not find_spec("ros2launch"), reason="needs `ros2 launch`, which the ROS wheels lack"
+)
 
 LAUNCH = ["ros2", "launch", "lmm3dp", "kitchen.launch.py"]
 

@@ -18,8 +18,9 @@ from lmm3dp_core.ros.messages import to_cloud, to_keyframe
 from lmm3dp_interfaces.action import MoveToKeyframe
 
 NEEDED = {"moveit_py", "moveit_resources_panda_moveit_config", "controller_manager", "ros2launch"}
-if missing := NEEDED - get_packages_with_prefixes().keys():
-    pytest.skip(f"needs {', '.join(sorted(missing))}", allow_module_level=True)
+MISSING = sorted(NEEDED - get_packages_with_prefixes().keys())
+# A mark: under launch_testing's plugin, a skip at import would skip the whole folder.
+pytestmark = pytest.mark.skipif(bool(MISSING), reason=f"needs {', '.join(MISSING)}")
 
 TABLE = np.mgrid[0.2:0.8:0.01, -0.3:0.3:0.01, 0:1].reshape(3, -1).T
 

@@ -55,7 +55,7 @@ def calibrate(
             )
         views.append(_view(observation, robot, square))
     go(start)
-    solution = solve(views, list(first.frames))
+    solution = solve(views, list(first.frames), square)
     links = {name: solution.optical[name] @ f.pose.inverse() for name, f in first.frames.items()}
     return Calibration(links, solution)
 

@@ -53,8 +53,8 @@ def test_it_finds_the_second_kitchens_cameras():
 
 
 def test_a_board_of_another_size_is_refused():
-    with pytest.raises(Lmm3dpError, match=r"BAD_CALIBRATION.*--square"):
-        calibrate_in(World(CELL, Scenario(), 4, with_board=True), square=0.04)
+    with pytest.raises(Lmm3dpError, match=r"BAD_CALIBRATION.*measures 0.0(49|50).*--square"):
+        calibrate_in(World(CELL, Scenario(), 4, with_board=True), square=0.049)
 
 
 def test_without_a_board_nothing_moves():

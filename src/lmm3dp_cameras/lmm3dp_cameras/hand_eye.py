@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -15,12 +16,15 @@ from lmm3dp_core.settings import HAND_CAMERA
 
 MIN_VIEWS = 6  # of the hand's camera; one is enough for a camera that stands still
 MAX_RESIDUAL = 2.0  # pixels
+MAX_SCALE_ERROR = 0.01
 
 # Turns of the hand about the board, in degrees: yaw, then two tilts. Each is near the one before.
 _ORBIT = (
     (30, 0, 0), (25, 18, 0), (0, 15, 15), (-25, 18, 0), (-35, 0, 15), (-25, -18, 10),
     (0, -20, 0), (25, -15, 15), (35, -10, -12), (0, 0, -18), (-30, 5, -15),
 )  # fmt: skip
+# Turns about one point fit a board of any size, so the point moves too. In metres.
+_SHIFTS = ((0.04, 0, -0.03), (0, 0.04, 0.02), (-0.04, 0, -0.03), (0, -0.04, 0.02))
 _BOARD = ""  # its key among the unknown poses
 
 
@@ -40,45 +44,65 @@ class Solution:
 def orbit(fingertips: Pose, distance: float) -> Iterator[Pose]:
     """Fingertip poses around the point that lies `distance` ahead of them."""
     ahead = Pose.from_xyzw([0, 0, distance])
-    for angles in _ORBIT:
-        turn = Pose(np.zeros(3), Rotation.from_euler("zyx", angles, degrees=True))
+    for angles, shift in zip(_ORBIT, cycle(_SHIFTS)):
+        turn = Pose(np.array(shift), Rotation.from_euler("zyx", angles, degrees=True))
         yield fingertips @ ahead @ turn @ ahead.inverse()
 
 
-def solve(views: Sequence[View], cameras: Sequence[str]) -> Solution:
+def solve(views: Sequence[View], cameras: Sequence[str], square: float) -> Solution:
     seen = {name: [view for view in views if name in view.sightings] for name in cameras}
     for name, own in seen.items():
         if len(own) < (MIN_VIEWS if name == HAND_CAMERA else 1):
-            raise Lmm3dpError(
-                ErrorCode.BAD_CALIBRATION,
+            raise _bad(
                 f"The {name} camera found the board in only {len(own)} of {len(views)} views. "
-                "Lay it flat and well lit, where both cameras see all of it.",
+                "Lay it flat and well lit where both cameras see it, 30 cm under the fingertips."
             )
-    first = _first_estimate(seen)
+    loose, scale = _fit(seen, _first_estimate(seen), free_scale=True)
+    _residuals(seen, loose, scale)
+    if abs(scale - 1) > MAX_SCALE_ERROR:
+        raise _bad(
+            f"By the arm's motion a square measures {scale * square:.4f} m, not {square}. "
+            "Measure one on the print, and give that as --square."
+        )
+    best, _ = _fit(seen, loose, free_scale=False)
+    optical = {name: best[name] for name in seen}
+    return Solution(optical, _residuals(seen, best, 1), {n: len(own) for n, own in seen.items()})
 
-    def poses(steps: Array) -> dict[str, Pose]:
-        return {
-            name: pose @ Pose(step[:3], Rotation.from_rotvec(step[3:]))
-            for (name, pose), step in zip(first.items(), steps.reshape(-1, 6), strict=True)
+
+def _fit(
+    seen: dict[str, list[View]], start: dict[str, Pose], free_scale: bool
+) -> tuple[dict[str, Pose], float]:
+    """The poses, and the board's size as a multiple of the stated one, that fit the pixels best."""
+
+    def unpack(steps: Array) -> tuple[dict[str, Pose], float]:
+        moves = steps[: 6 * len(start)].reshape(-1, 6)
+        poses = {
+            name: pose @ Pose(move[:3], Rotation.from_rotvec(move[3:]))
+            for (name, pose), move in zip(start.items(), moves, strict=True)
         }
+        return poses, float(np.exp(steps[-1])) if free_scale else 1.0
 
     def errors(steps: Array) -> Array:
-        return np.concatenate([_errors(name, seen[name], poses(steps)) for name in seen]).ravel()
+        return np.concatenate([_errors(name, seen[name], *unpack(steps)) for name in seen]).ravel()
 
-    best = poses(least_squares(errors, np.zeros(6 * len(first)), loss="soft_l1", x_scale="jac").x)
+    none = np.zeros(6 * len(start) + free_scale)
+    return unpack(least_squares(errors, none, loss="soft_l1", x_scale="jac").x)
+
+
+def _residuals(
+    seen: dict[str, list[View]], poses: dict[str, Pose], scale: float
+) -> dict[str, float]:
     residuals = {
-        name: float(np.sqrt((_errors(name, own, best) ** 2).sum(axis=1).mean()))
+        name: float(np.sqrt((_errors(name, own, poses, scale) ** 2).sum(axis=1).mean()))
         for name, own in seen.items()
     }
     for name, residual in residuals.items():
         if not residual < MAX_RESIDUAL:
-            raise Lmm3dpError(
-                ErrorCode.BAD_CALIBRATION,
+            raise _bad(
                 f"The {name} camera's views disagree by {residual:.1f} pixels. Check that neither "
-                "the board nor a camera moved, and measure a printed square for --square.",
+                "the board nor a camera moved, and that the serial numbers are not swapped."
             )
-    del best[_BOARD]
-    return Solution(best, residuals, {name: len(own) for name, own in seen.items()})
+    return residuals
 
 
 def _first_estimate(seen: dict[str, list[View]]) -> dict[str, Pose]:
@@ -97,11 +121,15 @@ def _split(poses: list[Pose]) -> tuple[list[Array], list[Array]]:
     return [pose.rotation.as_matrix() for pose in poses], [pose.position for pose in poses]
 
 
-def _errors(name: str, views: list[View], poses: dict[str, Pose]) -> Array:
+def _errors(name: str, views: list[View], poses: dict[str, Pose], scale: float) -> Array:
     cameras = [view.hand @ poses[name] if name == HAND_CAMERA else poses[name] for view in views]
     return np.concatenate(
         [
-            view.sightings[name].errors(camera.inverse() @ poses[_BOARD])
+            view.sightings[name].errors(camera.inverse() @ poses[_BOARD], scale)
             for view, camera in zip(views, cameras, strict=True)
         ]
     )
+
+
+def _bad(message: str) -> Lmm3dpError:
+    return Lmm3dpError(ErrorCode.BAD_CALIBRATION, message)
