@@ -14,7 +14,7 @@ MIN_RATE_SHARE, MAX_DELAY, MAX_LEAD = 0.8, 0.5, 0.05
 MIN_DEPTH_SHARE, NEAREST, FURTHEST = 0.3, 0.05, 5.0
 MAX_GAP, MIN_OVERLAP = 0.008, 200
 
-_STRIDE = 4  # pixels
+_NEAR_STRIDE, _FAR_STRIDE = 8, 1  # pixels
 
 
 def check_timing(stamps: Sequence[float], arrivals: Sequence[float], rate: float) -> str:
@@ -57,18 +57,18 @@ def check_depth(depth: Array) -> str:
 
 def check_agreement(near: CameraFrame, far: CameraFrame, workspace: Box) -> str:
     """By the median distance of `near`'s points, where `far` looks too, from `far`'s points."""
-    points = _points(near)
+    points = _points(near, _NEAR_STRIDE)
     points = points[workspace.contains(points)]
     rays = far.pose.inverse().apply(points) @ far.intrinsics.T
     in_view = (rays[:, :2] > 0) & (rays[:, :2] < rays[:, 2:] * far.depth.shape[::-1])
-    shared, others = points[in_view.all(axis=1)], _points(far)
+    shared, others = points[in_view.all(axis=1)], _points(far, _FAR_STRIDE)
     if min(len(shared), len(others)) < MIN_OVERLAP:
         raise Lmm3dpError(
             ErrorCode.BAD_CALIBRATION,
             "The cameras see no common part of the workspace. Bring the hand over it; if it is "
             "there, run `calibrate`.",
         )
-    gap = float(np.median(KDTree(others).query(shared)[0]))
+    gap = float(np.median(KDTree(others, balanced_tree=False).query(shared)[0]))
     if gap > MAX_GAP:
         raise Lmm3dpError(
             ErrorCode.BAD_CALIBRATION,
@@ -77,7 +77,7 @@ def check_agreement(near: CameraFrame, far: CameraFrame, workspace: Box) -> str:
     return f"{1000 * gap:.1f} mm apart"
 
 
-def _points(frame: CameraFrame) -> Array:
-    rows, columns = _STRIDE * np.argwhere(frame.depth[::_STRIDE, ::_STRIDE]).T
+def _points(frame: CameraFrame, stride: int) -> Array:
+    rows, columns = stride * np.argwhere(frame.depth[::stride, ::stride]).T
     pixels = np.c_[columns, rows, np.ones(len(rows))] * frame.depth[rows, columns, None]
     return frame.pose.apply(pixels @ np.linalg.inv(frame.intrinsics).T)
