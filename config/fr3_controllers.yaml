@@ -23,6 +23,16 @@
     joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
     command_interfaces: [effort]
     state_interfaces: [position, velocity]
+    # Without these, a blocked arm pushes on and reports success.
+    constraints:
+      goal_time: 1.0
+      fr3_joint1: {trajectory: 0.1, goal: 0.05}
+      fr3_joint2: {trajectory: 0.1, goal: 0.05}
+      fr3_joint3: {trajectory: 0.1, goal: 0.05}
+      fr3_joint4: {trajectory: 0.1, goal: 0.05}
+      fr3_joint5: {trajectory: 0.1, goal: 0.05}
+      fr3_joint6: {trajectory: 0.1, goal: 0.05}
+      fr3_joint7: {trajectory: 0.1, goal: 0.05}
     gains:
       fr3_joint1: {p: 600.0, d: 30.0, i: 0.0, i_clamp: 1.0}
       fr3_joint2: {p: 600.0, d: 30.0, i: 0.0, i_clamp: 1.0}

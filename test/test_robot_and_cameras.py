@@ -164,6 +164,18 @@ def test_a_straight_move_stops_at_the_counter_without_a_reflex(node, executor, h
     assert move_straight(executor, above, gripper_open=True).result.success
 
 
+def test_a_cancel_does_not_leave_the_fingers_halfway(node, settings, executor, hand):
+    def state():
+        return read_robot_state(node, settings.robot)
+
+    cancel = Event()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(move_straight, executor, hand(), cancel)
+        assert wait_until(lambda: not state().gripper_open, PATIENCE)
+        cancel.set()
+    assert not state().holding
+
+
 def test_move_homing_and_stop(node, settings, gripper):
     def width():
         return read_robot_state(node, settings.robot).gripper_width

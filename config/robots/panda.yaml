@@ -3,6 +3,10 @@
 robot:
   driver: external
   gripper_namespace: /panda_gripper
+  # Not /joint_states: joint_state_publisher goes on stamping old values anew.
+  joint_state_topics: [/franka/joint_states, /panda_gripper/joint_states]
+  # That driver has no such topic. Until you publish one, every move is refused.
+  wrench_topic: /panda/external_wrench
 
 cameras:
   front: {namespace: /camera/front, rate: 30}

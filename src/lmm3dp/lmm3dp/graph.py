@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from pathlib import Path
 
 from lmm3dp.launch_arguments import (
@@ -18,6 +17,7 @@ from lmm3dp.launch_arguments import (
 )
 from lmm3dp.paths import CONTROLLERS, DDS_PROFILE, RVIZ_LAYOUT, SETTINGS
 from lmm3dp_cameras.calibration import load_calibration
+from lmm3dp_executor.factory import check_motion_planner
 
 __all__ = [
     "ARGUMENTS",
@@ -134,10 +134,8 @@ def check_startable(arguments: Mapping[str, str]) -> None:
             f"These arguments need the ROS packages {', '.join(missing)}. Install and source "
             "them, as docs/real-robot.md says."
         )
-    if "arm" in groups and arguments["motion_planner"] == "moveit" and not find_spec("moveit"):
-        raise bad_argument(
-            "MoveIt is not installed. Install ros-jazzy-moveit-py, or give motion_planner:=builtin."
-        )
+    if "arm" in groups:
+        check_motion_planner(arguments["motion_planner"])
 
 
 def greeting(arguments: Mapping[str, str]) -> str:

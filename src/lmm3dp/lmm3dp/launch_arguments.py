@@ -10,6 +10,7 @@ from lmm3dp.paths import PROFILES, SETTINGS, SHIPPED_CHECKPOINT
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.files import user_home
 from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_executor.factory import MOTION_PLANNERS, has_moveit
 
 SEED_LIMIT = 2**32
 SWITCH = ("true", "false")
@@ -40,7 +41,8 @@ ARGUMENTS = {
     "wrist_serial": Argument("The serial number of the RealSense on the hand."),
     "calibration": Argument("The cameras' poses; by default the file that `calibrate` writes."),
     "motion_planner": Argument(
-        "By default moveit, but builtin in simulation.", choices=("builtin", "moveit")
+        "By default moveit; in simulation, builtin where MoveIt is not installed.",
+        choices=MOTION_PLANNERS,
     ),
     "planner": Argument(
         "By default lmm if OPENAI_API_KEY or OPENAI_BASE_URL is set, else offline.",
@@ -79,9 +81,9 @@ def resolve(given: Mapping[str, str]) -> dict[str, str]:
     arguments = {name: each.default for name, each in ARGUMENTS.items()}
     arguments |= {name: _chosen(name, value) for name, value in given.items()}
     _refuse_contradictions(arguments)
-    simulated = arguments["robot"] == "sim"
+    can_do_without = arguments["robot"] == "sim" and not has_moveit()
     arguments["motion_planner"] = arguments["motion_planner"] or (
-        "builtin" if simulated else "moveit"
+        "builtin" if can_do_without else "moveit"
     )
     arguments["profile"] = _profile(arguments["profile"] or _DEFAULT_PROFILES[arguments["robot"]])
     if arguments["robot"] == "franka" and not arguments["calibration"]:

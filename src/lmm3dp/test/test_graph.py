@@ -7,7 +7,7 @@ import yaml
 
 from lmm3dp import graph
 from lmm3dp.launch_arguments import resolve_private, settings_of
-from lmm3dp.paths import CONTROLLERS
+from lmm3dp.paths import CONTROLLERS, SETTINGS
 from lmm3dp.private_domain import FIRST_PORT, PORTS_PER_DOMAIN, private_domain
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_sim.catalogue import kitchens
@@ -127,6 +127,12 @@ def test_a_settings_file_changes_only_what_it_names(tmp_path):
     mine = settings_of(graph.resolve(FRANKA | {"config": str(tmp_path / "mine.yaml")}))
     assert mine.motion == shipped.motion.model_copy(update={"grasp_force": 15})
     assert mine.robot == shipped.robot
+
+
+def test_a_whole_settings_file_cannot_undo_a_real_robots_profile():
+    assert settings_of(graph.resolve({"config": str(SETTINGS)})) == settings_of(graph.resolve({}))
+    with pytest.raises(Lmm3dpError, match="would undo the robot's profile"):
+        graph.resolve(FRANKA | {"config": str(SETTINGS)})
 
 
 def test_a_bad_calibration_stops_the_start(tmp_path):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, read_yaml, validated
 from lmm3dp_core.geometry import Array
 
@@ -113,9 +114,15 @@ def load_settings(*paths: Path) -> Settings:
     """Each file changes what those before it say. One that has every section stands alone."""
     sections = {name for name, field in Settings.model_fields.items() if field.is_required()}
     merged: dict[str, Any] = {}
-    for path in paths:
+    for index, path in enumerate(paths):
         layer = read_yaml(path)
         earlier = {} if sections <= layer.keys() else merged
+        if index > 1 and not earlier:
+            raise Lmm3dpError(
+                ErrorCode.BAD_CONFIGURATION,
+                f"{path} has every section, so it would undo the robot's profile {paths[1]}. "
+                "Keep in it only what differs, or give it as profile:=.",
+            )
         for name in _MERGED_BY_KEY:
             if name in earlier and isinstance(layer.get(name), dict):
                 layer[name] = earlier[name] | layer[name]

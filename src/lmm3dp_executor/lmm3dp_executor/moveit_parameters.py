@@ -8,6 +8,7 @@ from lmm3dp_executor.motion_planner import METRES_PER_RADIAN
 
 FREE, STRAIGHT = "free", "straight"
 
+_SLICE = 0.3  # seconds of one search: it holds the GIL, and so deafens the node
 _RAMP = 0.5  # seconds from rest to the speed of a straight move
 _VALIDATE = "default_planning_response_adapters/ValidateSolution"
 _TIME = "default_planning_response_adapters/AddTimeOptimalParameterization"
@@ -62,7 +63,7 @@ def moveit_parameters(settings: Settings) -> dict[str, Any]:
             "request_adapters": [_CHECK_START],
             "response_adapters": [_VALIDATE],  # Pilz itself checks self-collision only
         },
-        FREE: _request("ompl", "RRTConnect", motion.planning_time),
+        FREE: _request("ompl", "RRTConnect", _SLICE),
         STRAIGHT: _request("pilz_industrial_motion_planner", "LIN", motion.planning_time),
     }
 

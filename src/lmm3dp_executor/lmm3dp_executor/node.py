@@ -4,14 +4,11 @@ from threading import Event
 
 from rclpy.node import Node
 
-from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import GoalServer, read_parameter, read_settings, run_node
 from lmm3dp_core.ros.messages import from_cloud, from_keyframe
 from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME
-from lmm3dp_core.settings import Settings
-from lmm3dp_executor.builtin_planner import BuiltinPlanner
 from lmm3dp_executor.executor import Executor
-from lmm3dp_executor.motion_planner import MotionPlanner
+from lmm3dp_executor.factory import make_motion_planner
 from lmm3dp_executor.ros.arm import RosArm
 from lmm3dp_executor.ros.gripper import connect_gripper
 from lmm3dp_interfaces.action import MoveToKeyframe
@@ -23,7 +20,7 @@ def main() -> int:
 
 def _start(node: Node) -> GoalServer:
     settings = read_settings(node)
-    planner = _motion_planner(read_parameter(node, "motion_planner") or "builtin", settings)
+    planner = make_motion_planner(read_parameter(node, "motion_planner") or "builtin", settings)
     arm, gripper = RosArm(node, settings.robot), connect_gripper(node, settings.robot)
     executor = Executor(settings, arm, gripper, planner)
 
@@ -35,14 +32,3 @@ def _start(node: Node) -> GoalServer:
             executor.move_to_keyframe(from_keyframe(goal.keyframe), cloud, cancel)
 
     return GoalServer(node, MoveToKeyframe, MOVE_TO_KEYFRAME, move)
-
-
-def _motion_planner(name: str, settings: Settings) -> MotionPlanner:
-    if name == "builtin":
-        return BuiltinPlanner(settings)
-    if name == "moveit":
-        from lmm3dp_executor.ros.moveit_planner import MoveItPlanner
-
-        return MoveItPlanner(settings)
-    problem = unknown_name("motion_planner", name, ["builtin", "moveit"])
-    raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)

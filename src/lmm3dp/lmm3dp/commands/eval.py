@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--open-loop", action="store_true", help="plan once, and never look again")
     add("--no-critic", action="store_true")
     add("--reference", action="store_true", help="the plain float32 path that `bench` times")
+    add("--motion-planner", choices=("builtin", "moveit"), default="builtin")
     add("--json", type=Path, metavar="OUT", help="also write the scores and failures here")
 
 
@@ -46,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
         closed_loop=not args.open_loop,
         critic=not args.no_critic,
         reference=args.reference,
+        motion_planner=args.motion_planner,
     )
     trials = [
         Trial(cell.suite, cell.name, index, cell.scenarios[index % len(cell.scenarios)], options)

@@ -32,9 +32,12 @@ class Rig:
         world: World,
         scenario: Scenario,
         rng: np.random.Generator,
+        motion_planner: str = "builtin",
     ) -> None:
         self._networks, self._world, self._scenario, self._rng = networks, world, scenario, rng
-        self._loop = SkillLoop(settings, self, self, direct_executor(settings, world))
+        self._loop = SkillLoop(
+            settings, self, self, direct_executor(settings, world, motion_planner)
+        )
         self.attempts: list[str] = []
         self.errors: list[Lmm3dpError] = []
 

@@ -42,6 +42,7 @@ class Options:
     closed_loop: bool = True
     critic: bool = True
     reference: bool = False
+    motion_planner: str = "builtin"
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def run_trial(trial: Trial) -> TrialResult:
     networks = _networks(options.config, options.checkpoint, options.reference)
     seed = seed_for("evaluation", options.seed, trial.cell, trial.index)
     with closing(World(settings, scenario, seed)) as world:
-        rig = Rig(settings, networks, world, scenario, np.random.default_rng(seed))
+        rig = Rig(
+            settings, networks, world, scenario, np.random.default_rng(seed), options.motion_planner
+        )
         task = _instruct(trial, world, rig)
         world.step(SETTLING_TIME)
         scene = true_scene(world.true_state)

@@ -107,8 +107,7 @@ def call_action(
         raise
     if response.done():
         return response.result()
-    if not gone():
-        stop()
+    stop()  # even if it seems gone: it may be only the network that has lapsed
     if gone() and not response.done():
         raise _unavailable(client.name)
     if not response.done():

@@ -38,8 +38,7 @@ class FrankaGripper:
         self._send(self._grasp, goal, cancel)
 
     def _send(self, client: ActionLink, goal: Any, cancel: Event) -> None:
-        result = call_action(client, goal, cancel, GRIPPER_TIMEOUT).result
-        raise_if_cancelled(cancel)
+        result = _whole_stroke(client, goal, cancel)
         # With no text, a failure only says that the fingers met something on their way.
         if result.error:
             raise Lmm3dpError(
@@ -66,6 +65,12 @@ class CommandedGripper:
     def _send(self, position: float, force: float, cancel: Event) -> GripperCommand.Result:
         goal = GripperCommand.Goal()
         goal.command.position, goal.command.max_effort = float(position), float(force)
-        result = call_action(self._client, goal, cancel, GRIPPER_TIMEOUT).result
-        raise_if_cancelled(cancel)
-        return result
+        return _whole_stroke(self._client, goal, cancel)
+
+
+def _whole_stroke(client: ActionLink, goal: Any, cancel: Event) -> Any:
+    """A cancel waits for the fingers: halfway, they would read as holding something."""
+    raise_if_cancelled(cancel)
+    result = call_action(client, goal, Event(), GRIPPER_TIMEOUT).result
+    raise_if_cancelled(cancel)
+    return result

@@ -3,6 +3,7 @@
 It only plans. The trajectory runs through `RosArm`, under the same guards as any other.
 """
 
+import ctypes
 import signal
 import time
 from copy import copy
@@ -49,6 +50,7 @@ class MoveItPlanner:
         self._ik, self._tcp = InverseKinematics(settings.robot), link_name(TCP, settings.robot)
         moveit = _start_moveit(settings.model_dump_json())
         self._arm = moveit.get_planning_component(GROUP)
+        self._arm.set_workspace(*settings.workspace.low, *settings.workspace.high)
         self._free, self._straight = (PlanRequestParameters(moveit, ns) for ns in (FREE, STRAIGHT))
         # A copy, which nothing that others publish on /planning_scene can change.
         with moveit.get_planning_scene_monitor().read_only() as scene:
@@ -67,7 +69,7 @@ class MoveItPlanner:
         self._arm.set_goal_state(robot_state=end)
         self._arm.set_path_constraints(self._near(np.array([start.joints, joints])))
         deadline = time.monotonic() + self._settings.motion.planning_time
-        # A path that fails its validation is no proof that there is none.
+        # Neither one short search nor a path that fails its validation proves that there is none.
         while time.monotonic() < deadline:
             if plan := self._arm.plan(single_plan_parameters=self._free, planning_scene=scene):
                 return self._to_trajectory(plan)
@@ -159,11 +161,13 @@ class MoveItPlanner:
         return Trajectory(times, positions, velocities)
 
 
-@cache  # never destroyed, as its destructor crashes (moveit2 #3721)
+@cache
 def _start_moveit(settings_json: str) -> Any:
     handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
     parameters = moveit_parameters(Settings.model_validate_json(settings_json))
     moveit = MoveItPy("moveit", config_dict=parameters, provide_planning_service=False)
+    # Never destroyed, not even at exit: its destructor can crash (moveit2 #3721).
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(moveit))
     # rclcpp has taken the signals, and would end its node before the arm was stopped.
     for number, handler in handlers.items():
         signal.signal(number, handler)

@@ -43,7 +43,7 @@ def _start(node: Node) -> None:
                 ErrorCode.CONTROLLER_FAILED,
                 "The arm's controller did not confirm the stop. Press the robot's stop button.",
             ) from None
-        response.message = "Stopped. The gripper is as it was."
+        response.message = "Stopped. The gripper keeps what it holds."
 
     def recover(_request: Trigger.Request, response: Trigger.Response) -> None:
         recovery.run()
