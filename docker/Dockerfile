@@ -25,5 +25,11 @@ RUN source /opt/ros/jazzy/setup.bash \
     && source install/setup.bash \
     && python -m lmm3dp_perception.encoders
 
-ENTRYPOINT ["/bin/bash", "-c", "source /lmm3dp/install/setup.bash && exec \"$@\"", "--"]
+# What franka_ros2 needs to be built and run here: --build-arg EXTRA_PACKAGES="..."
+ARG EXTRA_PACKAGES
+RUN apt-get update && apt-get install -y --no-install-recommends $EXTRA_PACKAGES \
+    && rm -rf /var/lib/apt/lists/*
+
+ENV LMM3DP_HOME=/data
+ENTRYPOINT ["/lmm3dp/docker/entrypoint"]
 CMD ["ros2", "launch", "lmm3dp", "kitchen.launch.py"]

@@ -1,11 +1,13 @@
 """The launch file, under ROS's own `ros2 launch`."""
 
+import re
 import signal
+import sys
 from importlib.util import find_spec
 
 import pytest
 
-from graph_tools import NODE_NAMES, PATIENCE, Background, run_to_end
+from graph_tools import LMM3DP, NODE_NAMES, PATIENCE, Background, run_to_end
 from lmm3dp.graph import ARGUMENTS
 from lmm3dp_core.ros import ActionLink
 from lmm3dp_interfaces.action import RunTask
@@ -42,3 +44,51 @@ def test_the_graph_starts_and_stops_cleanly(node, tmp_path):
         assert launch.process.wait(PATIENCE) == 0
         assert not launch.survivors()
     assert launch.output.count("process has finished cleanly") == len(NODE_NAMES), launch.output
+
+
+RECORDER = f"""#!{sys.executable}
+import signal, sys
+files = [open(word).read() for word in sys.argv if "launch_params" in word]
+print("recorded", *sys.argv[1:], *" ".join(files).split(), flush=True)
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+signal.pause()
+"""
+BRINGUP = """
+from launch import LaunchDescription
+from launch.actions import LogInfo
+from launch.substitutions import LaunchConfiguration as Given
+
+def generate_launch_description():
+    names = ("robot_type", "robot_ip", "load_gripper", "controllers_yaml")
+    return LaunchDescription([LogInfo(msg=[f"{name}=", Given(name)]) for name in names])
+"""
+
+
+def test_a_real_cells_drivers_get_their_arguments(tmp_path, monkeypatch):
+    """Programs that only say what they were given stand in front of any real drivers."""
+    files = {
+        "lib/realsense2_camera/realsense2_camera_node": RECORDER,
+        "lib/controller_manager/spawner": RECORDER,
+        "share/franka_bringup/launch/franka.launch.py": BRINGUP,
+    }
+    index = "share/ament_index/resource_index/packages"
+    for name, text in (files | {f"{index}/{name.split('/')[1]}": "" for name in files}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path), prepend=":")
+    cell = "robot:=franka robot_ip:=127.0.0.1 front_serial:=012345 wrist_serial:=_678"
+    command = [*LMM3DP, "up", *cell.split(), "nodes:=arm,cameras", "motion_planner:=builtin"]
+    with Background(command, tmp_path / "log") as launch:
+        launch.wait_for(lambda: launch.output.count("recorded") == 3)
+        launch.wait_for(lambda: "Run `calibrate`" in launch.output)
+    for expected in (
+        "robot_type=fr3",
+        "robot_ip=127.0.0.1",
+        "load_gripper=true",
+        "fr3_controllers.yaml",
+        "recorded fr3_arm_controller",
+        "__node:=front -r __ns:=/camera .*camera_name: front .*serial_no: _012345",
+        "__node:=wrist -r __ns:=/camera .*640x480x30 .*serial_no: _678 .*align_depth.enable: true",
+    ):
+        assert re.search(expected, launch.output), launch.output

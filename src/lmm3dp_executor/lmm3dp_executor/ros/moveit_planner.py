@@ -3,7 +3,6 @@
 It only plans. The trajectory runs through `RosArm`, under the same guards as any other.
 """
 
-import ctypes
 import signal
 import time
 from copy import copy
@@ -161,13 +160,11 @@ class MoveItPlanner:
         return Trajectory(times, positions, velocities)
 
 
-@cache
+@cache  # kept to the end, as its destructor can crash (moveit2 #3721)
 def _start_moveit(settings_json: str) -> Any:
     handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
     parameters = moveit_parameters(Settings.model_validate_json(settings_json))
     moveit = MoveItPy("moveit", config_dict=parameters, provide_planning_service=False)
-    # Never destroyed, not even at exit: its destructor can crash (moveit2 #3721).
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(moveit))
     # rclcpp has taken the signals, and would end its node before the arm was stopped.
     for number, handler in handlers.items():
         signal.signal(number, handler)
