@@ -15,7 +15,7 @@ from lmm3dp.launch_arguments import (
     resolve,
     settings_of,
 )
-from lmm3dp.paths import CONTROLLERS, DDS_PROFILE, RVIZ_LAYOUT, SETTINGS
+from lmm3dp.paths import CONTROLLERS, DDS_PROFILES, RVIZ_LAYOUT, SETTINGS
 from lmm3dp_cameras.calibration import load_calibration
 from lmm3dp_executor.factory import check_motion_planner
 
@@ -23,8 +23,8 @@ __all__ = [
     "ARGUMENTS",
     "Driver",
     "NodeDescription",
-    "camera_environment",
     "check_startable",
+    "dds_environment",
     "drivers",
     "environment",
     "greeting",
@@ -36,6 +36,7 @@ __all__ = [
 
 MAX_RESTARTS = 100
 PLANNING = ("planner", "model", "closed_loop", "critic", "confirm")
+TRANSPORTS = {"simulator": "cameras", "executor": "arm", "safety": "arm"}
 SIMULATING = ("kitchen", "scenario", "seed", "board", "calibration")
 
 
@@ -74,7 +75,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
             package,
             executable,
             files | {name: arguments[name] for name in parameters},
-            environment(arguments) | (camera_environment() if executable == "simulator" else {}),
+            environment(arguments) | dds_environment(TRANSPORTS.get(executable)),
         )
         for group, needed, package, executable, parameters in (
             ("arm", simulated, "lmm3dp_sim", "simulator", SIMULATING),
@@ -115,7 +116,7 @@ def drivers(arguments: Mapping[str, str]) -> list[Driver]:
                 "serial": _required(arguments, f"{name}_serial"),
                 "rate": f"{camera.rate:.0f}",
             }
-            streaming = shared | camera_environment()
+            streaming = shared | dds_environment("cameras")
             found.append(Driver("realsense.launch.py", ("realsense2_camera",), own, streaming))
     return found
 
@@ -157,10 +158,12 @@ def environment(arguments: Mapping[str, str] | None = None) -> dict[str, str]:
     } | ({"ROS_STATIC_PEERS": peers} if peers else {})
 
 
-def camera_environment() -> dict[str, str]:
-    """Shared memory with room for images, unless the user configures DDS."""
+def dds_environment(profile: str | None) -> dict[str, str]:
+    """Names a file of config/dds, unless the user configures DDS."""
     names = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-    return {} if any(map(os.environ.get, names)) else {names[0]: str(DDS_PROFILE)}
+    if not profile or any(map(os.environ.get, names)):
+        return {}
+    return {names[0]: str(DDS_PROFILES / f"{profile}.xml")}
 
 
 def _shows_rviz(choice: str) -> bool:

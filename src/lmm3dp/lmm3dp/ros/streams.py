@@ -9,7 +9,7 @@ import numpy as np
 from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_system_default
 from sensor_msgs.msg import Image
 
-from lmm3dp.graph import camera_environment
+from lmm3dp.graph import dds_environment
 from lmm3dp.private_domain import private_domain
 from lmm3dp_cameras.ros import COLOR, DEPTH, IMAGE_QOS
 from lmm3dp_core.ros import spinning_node, subscribed, wait_until
@@ -41,7 +41,7 @@ def _measure(qos: QoSProfile, roomy: bool) -> dict[str, float]:
         delays.append(time.time() - seconds(image.header.stamp))
 
     with private_domain(), spinning_node("lmm3dp_bench") as node, ExitStack() as stack:
-        environment = camera_environment() if roomy else {}
+        environment = dds_environment("cameras" if roomy else None)
         cameras = multiprocessing.get_context("spawn").Process(target=_send, args=(environment,))
         cameras.start()
         stack.callback(cameras.kill)
