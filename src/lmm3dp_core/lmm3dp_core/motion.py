@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from lmm3dp_core.geometry import Array, Pose
 
+HALTING_TIME = 0.5  # seconds from full speed to rest
+
 
 @dataclass(frozen=True, eq=False)
 class Keyframe:

@@ -12,6 +12,7 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.node import Node
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.motion import HALTING_TIME
 from lmm3dp_core.ros.pulse import VITAL, announce, watch
 from lmm3dp_core.ros.threads import in_worker
 
@@ -63,6 +64,8 @@ class GoalServer(ActionServer):
             lambda: self._work(handle.request, result, self._cancel, handle.publish_feedback),
         )
         if self._lost and not result.success:
+            # Whoever stops the arm has only now learnt of the loss too.
+            await in_worker(self._host, lambda: time.sleep(HALTING_TIME))
             result.error_code = int(ErrorCode.NODE_UNAVAILABLE)
             result.message = (
                 f"The node that serves {self._lost} has died, so the arm has stopped. "

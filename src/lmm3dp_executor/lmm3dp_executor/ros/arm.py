@@ -13,7 +13,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from control_msgs.action import FollowJointTrajectory
 from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.motion import Trajectory
+from lmm3dp_core.motion import HALTING_TIME, Trajectory
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import WatchedTopic, call_action, connect_action, read_robot_state
@@ -57,6 +57,7 @@ class RosArm:
             if not asked:
                 raise Lmm3dpError(ErrorCode.CANCELLED, "The arm was stopped where it was.")
         elif response.status != GoalStatus.STATUS_SUCCEEDED:
+            time.sleep(HALTING_TIME)
             reason = response.result.error_string.rstrip(".") or "no reason given"
             if any(word in reason.lower() for word in REFLEX_WORDS):
                 raise Lmm3dpError(ErrorCode.REFLEX, f"The arm has locked: {reason}. {RECOVER}")
