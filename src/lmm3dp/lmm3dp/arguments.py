@@ -9,6 +9,12 @@ def positive_int(text: str) -> int:
     return int(text)
 
 
+def port_number(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise argparse.ArgumentTypeError(f"expected a port from 1 to 65535, not {text!r}")
+    return int(text)
+
+
 def add_launch_arguments(parser: argparse.ArgumentParser) -> None:
     from lmm3dp.launch_arguments import help_text
 

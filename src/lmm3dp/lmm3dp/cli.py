@@ -11,6 +11,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
 COMMANDS = Path(__file__).parent / "commands"
 ROS_MODULES = {"ament_index_python", "lmm3dp_interfaces", "rclpy", "sensor_msgs", "std_srvs"}
+WITH_SUBCOMMANDS = {"memory"}
 INTERRUPTED = 130
 
 
@@ -20,7 +21,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Lmm3dpError as error:
         print(error, file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"{ErrorCode.BAD_FILE.name}: {error.filename}: {error.strerror}.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        print(*getattr(interrupt, "__notes__", ()), sep="\n", file=sys.stderr)
         return INTERRUPTED
 
 
@@ -34,7 +41,10 @@ def _run(argv: list[str]) -> int:
     try:
         command = importlib.import_module(f"lmm3dp.commands.{verb}")
         command.add_arguments(verbs.choices[verb])
-        return int(command.run(verbs.choices[verb].parse_args(argv[1:])))
+        own = verbs.choices[verb]
+        # So that name:=value may follow an option. argparse cannot do that with subcommands.
+        parse = own.parse_args if verb in WITH_SUBCOMMANDS else own.parse_intermixed_args
+        return int(command.run(parse(argv[1:])))
     except ModuleNotFoundError as error:
         if error.name not in ROS_MODULES:
             raise

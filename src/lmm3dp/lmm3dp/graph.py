@@ -15,7 +15,7 @@ from lmm3dp.launch_arguments import (
     resolve,
     settings_of,
 )
-from lmm3dp.paths import CONTROLLERS, DDS_PROFILES, RVIZ_LAYOUT, SETTINGS
+from lmm3dp.paths import CONTROLLERS, DDS_PROFILES, RVIZ_LAYOUT, SETTINGS, SHIPPED_CHECKPOINT
 from lmm3dp_cameras.calibration import load_calibration
 from lmm3dp_executor.factory import check_motion_planner
 
@@ -35,6 +35,7 @@ __all__ = [
 ]
 
 MAX_RESTARTS = 100
+LOADING = ("checkpoint", "shipped_checkpoint")
 PLANNING = ("planner", "model", "closed_loop", "critic", "confirm")
 TRANSPORTS = {"simulator": "cameras", "executor": "arm", "safety": "arm"}
 SIMULATING = ("kitchen", "scenario", "seed", "board", "calibration")
@@ -70,6 +71,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
     simulated, sees = arguments["robot"] == "sim", bool(settings.cameras)
     calibrated = sees and bool(arguments["calibration"])
     files = {"defaults": str(SETTINGS)} | {name: arguments[name] for name in ("profile", "config")}
+    arguments = {**arguments, "shipped_checkpoint": str(SHIPPED_CHECKPOINT)}
     described = [
         NodeDescription(
             package,
@@ -82,9 +84,9 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
             ("arm", True, "lmm3dp_executor", "executor", ("motion_planner",)),
             ("arm", True, "lmm3dp_executor", "safety", ()),
             ("cameras", calibrated, "lmm3dp_cameras", "calibration", ("calibration",)),
-            ("policy", sees, "lmm3dp_perception", "features", ("checkpoint",)),
-            ("policy", sees, "lmm3dp_policy", "policy", ("checkpoint",)),
-            ("planner", sees, "lmm3dp_planner", "planner", ("checkpoint", *PLANNING)),
+            ("policy", sees, "lmm3dp_perception", "features", LOADING),
+            ("policy", sees, "lmm3dp_policy", "policy", LOADING),
+            ("planner", sees, "lmm3dp_planner", "planner", LOADING + PLANNING),
         )
         if needed and group in groups
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from lmm3dp.paths import PROFILES, SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp.paths import PROFILES, SETTINGS
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.files import user_home
 from lmm3dp_core.settings import Settings, load_settings
@@ -52,7 +52,9 @@ ARGUMENTS = {
     "closed_loop": Argument("Look and plan again after every skill.", "true", SWITCH),
     "critic": Argument("Have the critic check each next step.", "true", SWITCH),
     "confirm": Argument("Hold each step for a decision on /confirm_step.", "false", SWITCH),
-    "checkpoint": Argument("The folder of a trained checkpoint.", str(SHIPPED_CHECKPOINT)),
+    "checkpoint": Argument(
+        "A checkpoint's folder; by default the current one, which `teach` sets."
+    ),
     "config": Argument("A settings file, with what differs from the shipped settings."),
     "rviz": Argument("Open RViz; by default if it is installed and there is a screen.", "", SWITCH),
     "nodes": Argument(f"What runs on this machine; by default {','.join(GROUPS)}."),

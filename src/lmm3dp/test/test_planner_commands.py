@@ -77,4 +77,4 @@ def test_skills_lists_the_known_and_the_proposed(capsys):
     known, proposed = capsys.readouterr().out.split("Proposed:")
     assert "place it on the stove" in known
     assert "click" not in known
-    assert "docs/training.md" in proposed
+    assert "docs/teaching.md" in proposed

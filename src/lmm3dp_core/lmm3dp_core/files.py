@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import platformdirs
 import pydantic
@@ -31,6 +31,32 @@ class StrictModel(pydantic.BaseModel):
         return data
 
 
+class Versioned(StrictModel):
+    """A JSON file that the product writes. Its class's default is the version that it writes."""
+
+    format_version: int = 1
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.model_dump_json(indent=1).encode())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            text = path.read_text("utf-8-sig")
+            version = _Header.model_validate_json(text).format_version
+            if version > cls.model_fields["format_version"].default:
+                raise ValueError(f"its format version {version} needs a newer lmm3dp")
+            return cls.model_validate_json(text)
+        except (OSError, ValueError) as error:
+            raise Lmm3dpError(
+                ErrorCode.BAD_FILE, f"Cannot read {path}: {cause_of(error)}."
+            ) from error
+
+
+class _Header(pydantic.BaseModel):
+    format_version: int
+
+
 class _Loader(yaml.BaseLoader):
     """Leaves values as text for the model to convert, so that a bare `on` stays a word."""
 
@@ -51,6 +77,12 @@ class _Loader(yaml.BaseLoader):
 def user_home() -> Path:
     """`$LMM3DP_HOME`, by default the XDG data folder."""
     return Path(os.environ.get("LMM3DP_HOME") or platformdirs.user_data_dir("lmm3dp"))
+
+
+def portable(path: Path) -> str:
+    """A path to store: it stays right when `$LMM3DP_HOME` moves. `user_home() /` undoes this."""
+    path, home = path.resolve(), user_home().resolve()
+    return str(path.relative_to(home) if path.is_relative_to(home) else path)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -102,6 +134,12 @@ def describe_problems(error: pydantic.ValidationError) -> str:
         + problem["msg"].removeprefix("Value error, ")
         for problem in error.errors()
     )
+
+
+def cause_of(error: Exception) -> str:
+    if isinstance(error, pydantic.ValidationError):
+        return describe_problems(error)
+    return str(getattr(error, "strerror", None) or error).rstrip(".") or type(error).__name__
 
 
 def _read_documents(path: Path) -> list[Any]:

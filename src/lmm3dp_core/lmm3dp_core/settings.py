@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, read_yaml, validated
@@ -14,6 +14,7 @@ JOINT_STATES = "/joint_states"
 HAND_CAMERA = "wrist"  # every other camera stands still
 
 _AT_HOME = 0.03  # radians
+_LARGEST_WORKSPACE, _FURTHEST_BOX = 5, 10  # metres
 _MERGED_BY_KEY = ("robot", "motion", "workspace")
 
 Vector = tuple[float, float, float]
@@ -31,6 +32,8 @@ class Box(StrictModel):
     def _ordered(self) -> "Box":
         if not np.less(self.low, self.high).all():
             raise ValueError("each coordinate of low must be below that of high")
+        if np.abs(np.clip(0, self.low, self.high)).max() > _FURTHEST_BOX:
+            raise ValueError(f"it is over {_FURTHEST_BOX} m away; give metres, not millimetres")
         return self
 
     def contains(self, points: Array) -> Array:
@@ -85,10 +88,10 @@ class CameraSettings(StrictModel):
 
 class MotionSettings(StrictModel):
     speed_scale: Fraction
-    contact_speed: PositiveFloat
+    contact_speed: Fraction  # so that mm/s are refused
     contact_stop_force: PositiveFloat
     grasp_force: PositiveFloat
-    clearance: PositiveFloat
+    clearance: Fraction
     planning_time: PositiveFloat
 
 
@@ -99,6 +102,15 @@ class Settings(StrictModel):
     fixed_geometry: tuple[Box, ...] = ()
     motion: MotionSettings
     max_keyframes: PositiveInt
+
+    @field_validator("workspace")
+    @classmethod
+    def _in_metres(cls, box: Box) -> Box:
+        if np.subtract(box.high, box.low).max() > _LARGEST_WORKSPACE:
+            raise ValueError(
+                f"it is over {_LARGEST_WORKSPACE} m across; give metres, not millimetres"
+            )
+        return box
 
     def mount(self, camera: str) -> str:
         """The frame that a camera is fixed to."""

@@ -13,7 +13,7 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
 from lmm3dp_executor.guide import along_guide
 from lmm3dp_executor.hardware import Arm, Gripper
-from lmm3dp_executor.motion_planner import MotionPlanner
+from lmm3dp_executor.motion_planner import PRESSING, MotionPlanner
 from lmm3dp_executor.obstacles import Obstacles, split_cloud
 
 # A planned move stops on contact too; it is faster, so the force estimate is noisier.
@@ -73,6 +73,8 @@ class Executor:
         """Ends at the goal or at a contact. What the hand holds may steer it, as a drawer does."""
         for _ in range(_MAX_LEGS):
             line = self._planner.plan_straight(start, goal)
+            if not (start.gripper_open or start.holding):
+                line = Trajectory(line.times / PRESSING, line.positions, line.velocities * PRESSING)
             raise_if_cancelled(cancel)
             self._arm.follow(line, cancel, self._settings.motion.contact_stop_force)
             end = self._arm.state()

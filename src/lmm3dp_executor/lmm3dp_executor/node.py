@@ -10,6 +10,7 @@ from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME
 from lmm3dp_executor.executor import Executor
 from lmm3dp_executor.factory import make_motion_planner
 from lmm3dp_executor.ros.arm import RosArm
+from lmm3dp_executor.ros.follower import Follower
 from lmm3dp_executor.ros.gripper import connect_gripper
 from lmm3dp_interfaces.action import MoveToKeyframe
 
@@ -26,7 +27,9 @@ def _start(node: Node) -> GoalServer:
 
     def move(goal: MoveToKeyframe.Goal, _result: object, cancel: Event, _feedback: object) -> None:
         cloud = from_cloud(goal.obstacles, settings.robot.base_frame)
-        if goal.go_home:
+        if goal.follow:
+            Follower(node, settings, arm, gripper).follow(cancel)
+        elif goal.go_home:
             executor.go_home(cloud, cancel)
         else:
             executor.move_to_keyframe(from_keyframe(goal.keyframe), cloud, cancel)

@@ -1,6 +1,8 @@
 """Draws training batches from the cached demonstrations, which stay on disk."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,8 @@ _OWN_WORDING = 0.4
 # Unless this share of a task's demonstrations start at about one yaw, it follows an object's.
 _STEADY_SHARE, _SAME_YAW = 0.7, np.radians(12)
 
+_text_encoder = lru_cache(1)(TextEncoder)
+
 
 class Batch(NamedTuple):
     patches: Tensor
@@ -40,7 +44,9 @@ class Batch(NamedTuple):
 
 
 class KeyframeDataset:
-    def __init__(self, paths: list[Path], recipe: Recipe) -> None:
+    def __init__(self, paths: list[Path], recipe: Recipe, new: Collection[Path] = ()) -> None:
+        """Those of `paths` that are `new` fill the recipe's `new_share` of each batch."""
+        is_new: list[bool] = []
         self._steps: list[tuple[str, dict[str, Tensor]]] = []
         closing_axes = defaultdict(list)
         for path in paths:
@@ -51,11 +57,12 @@ class KeyframeDataset:
                 self._steps.append(
                     (instruction, {key: value[step] for key, value in tensors.items()})
                 )
+                is_new.append(path in new)
             closing_axes[instruction].append(complex(*tensors["rotation"][0, :2, 1]))
         self._turns_freely = {
             instruction: not _is_steady(axes) for instruction, axes in closing_axes.items()
         }
-        encoder = TextEncoder(recipe.policy.text_encoder)
+        encoder = _text_encoder(recipe.policy.text_encoder)
         self._texts = {
             instruction: [
                 encoder.encode(wording) for wording in reword(instruction, recipe.rewordings)
@@ -65,6 +72,9 @@ class KeyframeDataset:
         weights = np.array(
             [_LAST_KEYFRAME_WEIGHT if step["flags"][2] else 1 for _, step in self._steps]
         )
+        if any(is_new) and not all(is_new):
+            odds = recipe.new_share / (1 - recipe.new_share)
+            weights[is_new] *= odds * weights[~np.array(is_new)].sum() / weights[is_new].sum()
         self._chances = weights / weights.sum()
 
     def __len__(self) -> int:

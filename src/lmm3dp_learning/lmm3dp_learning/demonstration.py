@@ -1,7 +1,7 @@
 """The stored form of a demonstration: a folder of PNG images and one JSON file."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +11,7 @@ import pydantic
 from PIL import Image
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import StrictModel, describe_problems
+from lmm3dp_core.files import StrictModel, Versioned
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import CameraFrame, Observation, RobotState
@@ -36,6 +36,15 @@ class Step:
 class Demonstration:
     instruction: str
     steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A demonstration less its images."""
+
+    instruction: str
+    start: RobotState
+    keyframes: tuple[Keyframe, ...]
 
 
 class _StoredPose(StrictModel):
@@ -64,12 +73,8 @@ class _StoredStep(StrictModel):
     avoid_collisions: bool
 
 
-class _Header(pydantic.BaseModel):
-    format_version: int
-
-
-class _Index(StrictModel):
-    format_version: int
+class _Index(Versioned):
+    format_version: int = FORMAT_VERSION
     instruction: str = pydantic.Field(min_length=1)
     steps: list[_StoredStep] = pydantic.Field(min_length=1)
 
@@ -101,20 +106,28 @@ def save_demonstration(demonstration: Demonstration, folder: Path) -> None:
 
 
 def load_demonstration(folder: Path) -> Demonstration:
+    index = _load_index(folder)
     try:
-        text = (folder / INDEX_FILE).read_text("utf-8-sig")
-        version = _Header.model_validate_json(text).format_version
-        if version > FORMAT_VERSION:
-            raise ValueError(f"its format version {version} needs a newer lmm3dp")
-        index = _Index.model_validate_json(text)
         steps = (_restore(step, folder, number) for number, step in enumerate(index.steps))
         return Demonstration(index.instruction, tuple(steps))
     except (OSError, ValueError) as error:
-        cause = describe_problems(error) if isinstance(error, pydantic.ValidationError) else error
-        raise Lmm3dpError(
-            ErrorCode.BAD_FILE,
-            f"Cannot read the demonstration {folder}: {cause}. Record it again, or remove it.",
-        ) from error
+        raise _unreadable(f"Cannot read the demonstration {folder}: {error}.") from error
+
+
+def load_outline(folder: Path) -> Outline:
+    index = _load_index(folder)
+    first = RobotState(np.array(index.steps[0].joints), index.steps[0].gripper_width)
+    return Outline(index.instruction, first, tuple(map(_keyframe, index.steps)))
+
+
+def set_planned(folder: Path, planned: Mapping[int, bool]) -> None:
+    """Sets `avoid_collisions` of the keyframes with these numbers."""
+    index = _load_index(folder)
+    steps = [
+        step.model_copy(update={"avoid_collisions": planned.get(number, step.avoid_collisions)})
+        for number, step in enumerate(index.steps)
+    ]
+    index.model_copy(update={"steps": steps}).save(folder / INDEX_FILE)
 
 
 def find_demonstrations(root: Path) -> Iterator[Path]:
@@ -122,6 +135,21 @@ def find_demonstrations(root: Path) -> Iterator[Path]:
     for index in sorted(root.rglob(INDEX_FILE)):
         if not any(part.startswith(".") for part in index.relative_to(root).parts):
             yield index.parent
+
+
+def _load_index(folder: Path) -> _Index:
+    try:
+        return _Index.load(folder / INDEX_FILE)
+    except Lmm3dpError as error:
+        raise _unreadable(error.message) from error
+
+
+def _unreadable(problem: str) -> Lmm3dpError:
+    return Lmm3dpError(ErrorCode.BAD_FILE, f"{problem} Record it again, or remove it.")
+
+
+def _keyframe(step: _StoredStep) -> Keyframe:
+    return Keyframe(step.keyframe.pose(), step.gripper_open, step.avoid_collisions)
 
 
 def _image_paths(folder: Path, number: int, camera: str) -> tuple[Path, Path]:
@@ -156,6 +184,4 @@ def _restore(step: _StoredStep, folder: Path, number: int) -> Step:
                 camera.pose.pose(),
             )
     observation = Observation(frames, RobotState(np.array(step.joints), step.gripper_width))
-    return Step(
-        observation, Keyframe(step.keyframe.pose(), step.gripper_open, step.avoid_collisions)
-    )
+    return Step(observation, _keyframe(step))

@@ -28,6 +28,7 @@ class Recipe(StrictModel):
     seed: NonNegativeInt = 0
     samplings: PositiveInt = 4  # different choices of points, kept for each observation
     color_variants: PositiveInt = 1  # of each image, that DINO encodes; the first is unchanged
+    new_share: float = Field(0.25, gt=0, lt=1)  # of each batch, when a skill is taught
     field: FieldConfig = FieldConfig()
     policy: PolicyConfig = PolicyConfig()
     augmentation: Augmentation = Augmentation()

@@ -3,6 +3,8 @@
 import ctypes
 import hashlib
 import io
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -75,9 +77,10 @@ def train_policy(
     checkpoint: Path,
     accelerator: Accelerator,
     start_from: Path | None = None,
+    new: Collection[Path] = (),
 ) -> None:
     """Curves for TensorBoard, and the state to resume from, go in the checkpoint's `training/`."""
-    trainer = Trainer(KeyframeDataset(cached, recipe), recipe, accelerator)
+    trainer = Trainer(KeyframeDataset(cached, recipe, new), recipe, accelerator)
     inputs = [repr(recipe), *(path.name for path in cached)]
     if start_from:
         weights = Weights(start_from / POLICY_FILE)
@@ -97,7 +100,7 @@ def train_policy(
         return
 
     title = f"Training from step {first}" if first else "Training"
-    with SummaryWriter(str(folder), purge_step=first, flush_secs=20) as curves:
+    with _kept_in(folder), SummaryWriter(str(folder), purge_step=first, flush_secs=20) as curves:
         for number in track(range(first, recipe.steps), title, console=Console(stderr=True)):
             terms = trainer.step(number)
             if number % _LOG_EVERY == 0:
@@ -107,6 +110,19 @@ def train_policy(
                 _save_state(trainer, number + 1, state_file)
     trainer.network.save(checkpoint)
     state_file.unlink(missing_ok=True)
+
+
+@contextmanager
+def _kept_in(folder: Path) -> Iterator[None]:
+    resumes = "No checkpoint has changed, and the same command goes on from the last saved step."
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(f"Training in {folder} was interrupted. {resumes}")
+        raise
+    except OSError as error:
+        problem = f"Cannot write in {folder}: {error.strerror}. {resumes}"
+        raise Lmm3dpError(ErrorCode.BAD_FILE, problem) from error
 
 
 def _save_state(trainer: Trainer, step: int, path: Path) -> None:

@@ -1,12 +1,11 @@
 """The feature node: computes a feature field on request, from fresh frames."""
 
-from pathlib import Path
-
 from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
 from lmm3dp_cameras.ros import RosSensors
-from lmm3dp_core.ros import WatchedTopic, read_parameter, read_settings, run_node, serve
+from lmm3dp_core.checkpoints import Reloading
+from lmm3dp_core.ros import WatchedTopic, read_checkpoint, read_settings, run_node, serve
 from lmm3dp_core.ros.pulse import COMPUTE_FEATURE_FIELD
 from lmm3dp_interfaces.srv import ComputeFeatureField
 from lmm3dp_perception.pipeline import FieldBuilder
@@ -19,12 +18,14 @@ def main() -> int:
 
 def _start(node: Node) -> None:
     settings = read_settings(node)
-    builder = FieldBuilder(Path(read_parameter(node, "checkpoint")), settings.workspace)
+    builder = Reloading(read_checkpoint(node), lambda path: FieldBuilder(path, settings.workspace))
     sensors, frame = RosSensors(node, settings), settings.robot.base_frame
     cloud = WatchedTopic(node, PointCloud2, "/features/cloud", frame)
 
     def compute(request: ComputeFeatureField.Request, reply: ComputeFeatureField.Response) -> None:
-        field = builder.build(sensors.observe(), request.with_features)
+        if request.load_current:
+            builder.refresh()
+        field = builder.network.build(sensors.observe(), request.with_features)
         reply.field = to_message(field, frame)
         if request.with_features:
             cloud.show(lambda: to_colored_cloud(field, frame))

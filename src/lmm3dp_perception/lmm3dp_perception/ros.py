@@ -22,9 +22,13 @@ class RosPerception:
     def __init__(self, node: Node, base_frame: str) -> None:
         self._client = connect_service(node, ComputeFeatureField, COMPUTE_FEATURE_FIELD)
         self._base_frame = base_frame
+        self.load_current = False  # with the next request
 
     def observe(self, with_features: bool) -> FeatureField:
-        request = ComputeFeatureField.Request(with_features=with_features)
+        request = ComputeFeatureField.Request(
+            with_features=with_features, load_current=self.load_current
+        )
+        self.load_current = False
         response = call_service(self._client, request, Event(), TIMEOUT)
         raise_if_failed(response)
         return from_message(response.field, self._base_frame)

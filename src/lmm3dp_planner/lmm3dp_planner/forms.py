@@ -24,7 +24,7 @@ def normalised(text: str) -> str:
     return " ".join(text.lower().split()).rstrip(".")
 
 
-def _identifier(text: str) -> str:
+def identifier(text: str) -> str:
     name = normalised(text).replace(" ", "_")
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name):
         raise ValueError(f"{text!r} is no name; use up to 40 letters, digits and underscores")
@@ -47,7 +47,7 @@ def printable(text: Any) -> Any:
 
 Line = Annotated[str, BeforeValidator(printable)]  # prose that is safe to print
 Lowered = BeforeValidator(lambda word: normalised(word) if isinstance(word, str) else word)
-Name = Annotated[str, AfterValidator(_identifier)]
+Name = Annotated[str, AfterValidator(identifier)]
 Template = Annotated[str, AfterValidator(_template)]
 Version = Annotated[int, Field(ge=1, le=1)]
 # One item may be written without brackets.

@@ -103,6 +103,10 @@ class Kitchen:
         """The things with one of these names or kinds."""
         return [name for name in self.things if self.is_a(name, *kinds)]
 
+    def skill_for(self, fixture: str) -> str:
+        """The name to propose for a skill that changes its state."""
+        return self[fixture].worked_by or f"set_{fixture}"[:40]
+
     def present(self, scene: Scene, name: str) -> bool:
         if self.is_a(name, OBJECT):
             return name in scene.objects

@@ -89,9 +89,9 @@ class SkillLibrary:
         return scene
 
 
-def load_library() -> SkillLibrary:
-    """The shipped kitchens and skills, joined by those under `$LMM3DP_HOME`."""
-    kitchens, skills = _files("kitchens"), _files("skills")
+def load_library(*drafts: Path) -> SkillLibrary:
+    """The shipped kitchens and skills, joined by those under `$LMM3DP_HOME`, and by `drafts`."""
+    kitchens, skills = _files("kitchens"), _files("skills") + drafts
     changed = tuple(path.exists() and path.stat().st_ctime_ns for path in kitchens + skills)
     return _load(kitchens, skills, changed)
 

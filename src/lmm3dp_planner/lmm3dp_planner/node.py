@@ -10,7 +10,15 @@ from visualization_msgs.msg import Marker
 
 from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.ros import GoalServer, WatchedTopic, read_parameter, read_settings, run_node, serve
+from lmm3dp_core.ros import (
+    GoalServer,
+    WatchedTopic,
+    read_checkpoint,
+    read_parameter,
+    read_settings,
+    run_node,
+    serve,
+)
 from lmm3dp_core.ros.pulse import RUN_TASK, wait_for_return
 from lmm3dp_interfaces.action import RunTask
 from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
@@ -28,7 +36,7 @@ def main() -> int:
 
 
 def _start(node: Node) -> GoalServer:
-    settings, checkpoint = read_settings(node), Path(read_parameter(node, "checkpoint"))
+    settings, checkpoint = read_settings(node), read_checkpoint(node)()
     sensors = RosSensors(node, settings)
     skills = RosSkills(node, SECONDS_PER_KEYFRAME * settings.max_keyframes)
     loop = build_task_loop(
@@ -56,6 +64,7 @@ def _start(node: Node) -> GoalServer:
 
         result.outcome, result.planner = Outcome.FAILED.value, loop.planner.name
         wait_for_return(node, cancel)
+        skills.begin_task()
         ended = loop.run(goal.instruction, cancel, report)
         result.error_code, result.message = int(ended.error_code), ended.message
         result.steps, result.outcome = list(ended.steps), ended.outcome.value

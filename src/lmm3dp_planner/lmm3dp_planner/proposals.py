@@ -9,8 +9,6 @@ from lmm3dp_core.files import StrictModel, load_yaml, user_home, write_atomicall
 from lmm3dp_planner.forms import Line, Name, Version
 from lmm3dp_planner.library import load_library
 
-HOW_TO_TEACH = "To teach it, add demonstrations and a skill file: see docs/training.md."
-
 
 class Proposal(StrictModel):
     version: Version = 1
@@ -18,6 +16,10 @@ class Proposal(StrictModel):
     purpose: Line
     instruction: str  # the latest that needed it
     known_steps: int = 0  # that a skill of this name had then; with more, it has been taught
+
+    @property
+    def how_to_teach(self) -> str:
+        return f"To teach it, run `teach {self.name}`: see docs/teaching.md."
 
 
 class SkillMissing(Lmm3dpError):
@@ -27,7 +29,7 @@ class SkillMissing(Lmm3dpError):
         super().__init__(
             ErrorCode.SKILL_MISSING,
             f"No skill fits, so the planner proposes '{proposal.name}'. {proposal.purpose} "
-            + HOW_TO_TEACH,
+            + proposal.how_to_teach,
         )
         self.proposal = proposal
 

@@ -17,13 +17,18 @@ TEXT_HEIGHT, LETTER_HEIGHT, LINE_WIDTH = 1.0, 0.035, 60
 
 class RosSkills:
     def __init__(self, node: Node, timeout: float) -> None:
-        self._node, self._timeout = node, timeout
+        self._node, self._timeout, self._mid_task = node, timeout, False
 
     def connect(self) -> None:
         self._client = connect_action(self._node, RunSkill, RUN_SKILL)
 
+    def begin_task(self) -> None:
+        """Its first skill takes up the current checkpoint, and the others keep that."""
+        self._mid_task = False
+
     def run(self, instruction: str, cancel: Event) -> None:
-        goal = RunSkill.Goal(instruction=instruction)
+        goal = RunSkill.Goal(instruction=instruction, keep_checkpoint=self._mid_task)
+        self._mid_task = True
         raise_if_failed(call_action(self._client, goal, cancel, self._timeout).result)
 
 

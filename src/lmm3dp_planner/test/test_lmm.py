@@ -113,7 +113,7 @@ def test_a_needed_skill_is_proposed_and_nothing_moves(server):
     server.answer = in_turn(plan(status="needs_skill", skill=skill))
     result = SymbolicKitchen().loop("lmm").run("Turn on the stove.")
     assert (result.error_code, result.steps) == (ErrorCode.SKILL_MISSING, ())
-    assert "docs/training.md" in result.message
+    assert "docs/teaching.md" in result.message
     assert [proposal.name for proposal in load_proposals()] == ["click"]
 
 

@@ -314,7 +314,7 @@ def test_a_refusal_names_the_words_and_points_to_the_other_planner():
 def test_the_stove_yields_a_proposal_and_no_motion(instruction):
     result = kitchen_with().loop().run(instruction)
     assert (result.error_code, result.steps) == (ErrorCode.SKILL_MISSING, ())
-    assert "docs/training.md" in result.message
+    assert "docs/teaching.md" in result.message
     assert [(each.name, each.instruction) for each in load_proposals()] == [("click", instruction)]
 
 

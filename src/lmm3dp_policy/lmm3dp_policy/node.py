@@ -1,13 +1,13 @@
 """The policy server: serves /run_skill."""
 
 from collections.abc import Callable
-from pathlib import Path
 from threading import Event
 
 from rclpy.node import Node
 
+from lmm3dp_core.checkpoints import Reloading
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.ros import GoalServer, read_parameter, read_settings, run_node
+from lmm3dp_core.ros import GoalServer, read_checkpoint, read_settings, run_node
 from lmm3dp_core.ros.pulse import RUN_SKILL
 from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_perception.ros import RosPerception
@@ -22,9 +22,9 @@ def main() -> int:
 
 def _start(node: Node) -> GoalServer:
     settings = read_settings(node)
-    policy, frame = Policy(Path(read_parameter(node, "checkpoint"))), settings.robot.base_frame
+    policy, frame = Reloading(read_checkpoint(node), Policy), settings.robot.base_frame
     # Both clients wait for their servers, so /run_skill appears once all below it is ready.
-    loop = SkillLoop(settings, RosPerception(node, frame), policy, RosMover(node, frame))
+    perception, mover = RosPerception(node, frame), RosMover(node, frame)
     display = DecisionDisplay(node, frame)
 
     def run_skill(
@@ -41,6 +41,9 @@ def _start(node: Node) -> GoalServer:
             raise Lmm3dpError(
                 ErrorCode.EMPTY_INSTRUCTION, 'Name a skill, such as "grasp the duck".'
             )
-        loop.run(goal.instruction, cancel, report)
+        if not goal.keep_checkpoint:
+            policy.refresh()
+            perception.load_current = True
+        SkillLoop(settings, perception, policy.network, mover).run(goal.instruction, cancel, report)
 
     return GoalServer(node, RunSkill, RUN_SKILL, run_skill)

@@ -8,6 +8,7 @@ from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
 from lmm3dp_perception.field import FeatureField
@@ -91,14 +92,8 @@ class SkillLoop:
                 )
             self._mover.move_to_keyframe(decision.keyframe, field.cloud, cancel)
             done.append(decision.keyframe)
-            was_holding = field.robot.holding
-            field = self._perception.observe(with_features=not decision.is_last)
-            if not decision.keyframe.gripper_open and not field.robot.holding:
-                if was_holding:
-                    raise Lmm3dpError(ErrorCode.GRASP_SLIPPED, "It slipped out; grasp it again.")
-                raise Lmm3dpError(
-                    ErrorCode.GRASP_MISSED, "The fingers closed on nothing; try again."
-                )
+            before, field = field.robot, self._perception.observe(not decision.is_last)
+            _check_grip(decision.keyframe, before, field.robot)
             if decision.is_last:
                 self._mover.go_home(field.cloud, cancel)
                 return
@@ -127,3 +122,13 @@ class SkillLoop:
                 )
             field = self._perception.observe(with_features=False)
         self._mover.go_home(field.cloud, cancel)
+
+
+def _check_grip(keyframe: Keyframe, before: RobotState, after: RobotState) -> None:
+    """Fingers that close after a planned move make a fist, to press with. That is no grasp."""
+    if keyframe.gripper_open or after.holding:
+        return
+    if before.holding:
+        raise Lmm3dpError(ErrorCode.GRASP_SLIPPED, "It slipped out; grasp it again.")
+    if before.gripper_open and not keyframe.avoid_collisions:
+        raise Lmm3dpError(ErrorCode.GRASP_MISSED, "The fingers closed on nothing; try again.")

@@ -21,7 +21,7 @@ from lmm3dp_sim.state import TrueState
 _APPROACH, _CARRY = 0.11, 0.16
 _DROP, _DROP_IN_BOWL = 0.008, 0.03
 # Aiming a little past the end stop makes sure that the fixture reaches it.
-_OVERSHOOT = 0.025
+_OVERSHOOT, _BUTTON_OVERSHOOT = 0.025, 0.7
 _MAX_TURN = np.radians(15)  # of a hinged door, from one keyframe to the next
 _PUSH_SLACK = 0.03  # from the handle to where the hand meets the door
 _RUN_UP, _FOLLOW_THROUGH, _SWEEP_OUT, _SWEEP_DEPTH = 0.09, 0.06, 0.035, 0.015
@@ -36,6 +36,8 @@ def demonstrate(state: TrueState, verb: str, target: str) -> Iterator[Keyframe]:
         return _grasp(state, target)
     if verb == "place":
         return _place(state, target)
+    if not state.kitchen.has_door(target) and not state.swing(target):
+        return _press(state, target)
     if not state.kitchen.has_door(target):
         return _sweep(state, target, verb)
     return _pull_open(state, target) if verb == "open" else _push_shut(state, target)
@@ -98,6 +100,16 @@ def _sweep(state: TrueState, lever: str, wanted: str) -> Iterator[Keyframe]:
         for x in (-ahead * _RUN_UP, ahead * _FOLLOW_THROUGH)
     )
     return _stroke(start, [end], pinch=False)
+
+
+def _press(state: TrueState, button: str) -> Iterator[Keyframe]:
+    """With a fist. The move ends on contact, once the button has reached its stop."""
+    pressed = state.fixture_motion(button, 1 + _BUTTON_OVERSHOOT) @ state.body_pose(button)
+    bottom = _facing(state, pressed.position, pressed.rotation * _ACROSS)
+    above = bottom.translated([0, 0, _APPROACH])
+    yield Keyframe(above, gripper_open=False, avoid_collisions=True)
+    yield Keyframe(bottom, gripper_open=False, avoid_collisions=False)
+    yield Keyframe(above, gripper_open=True, avoid_collisions=False)
 
 
 def _handle_path(state: TrueState, door: str, travel: float) -> list[Pose]:

@@ -27,7 +27,13 @@ class Task:
         return f"{_VERBS.get(self.verb, self.verb)} the {target}"
 
 
+def scripted_tasks(kitchen: str) -> list[Task]:
+    """All that the demonstrator can show. The stove is left for users to teach."""
+    return [*demonstrated_tasks(kitchen), Task(kitchen, "on", "stove")]
+
+
 def demonstrated_tasks(kitchen: str) -> list[Task]:
+    """Those that the shipped checkpoint has seen."""
     layout = kitchens()[kitchen]
     return [
         *(Task(kitchen, "grasp", name) for name in object_names()),
@@ -35,7 +41,7 @@ def demonstrated_tasks(kitchen: str) -> list[Task]:
         *(
             Task(kitchen, state, fixture)
             for fixture, states in layout.fixtures.items()
-            if fixture != "stove"  # left for users to teach
+            if fixture != "stove"
             for state in states
         ),
     ]

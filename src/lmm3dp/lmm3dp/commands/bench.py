@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, checkpoint_folder
 from lmm3dp_core.files import load_yaml, write_atomically
 from lmm3dp_core.settings import load_settings
 
@@ -17,13 +17,15 @@ _UNSEEN_LAYOUT = 1000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--checkpoint", type=Path, default=SHIPPED_CHECKPOINT, metavar="DIR")
+    parser.add_argument("--checkpoint", type=Path, metavar="DIR", help="by default the current one")
     parser.add_argument("--json", type=Path, metavar="OUT", help="also write the figures here")
     parser.add_argument("--streams", action="store_true", help="count lost camera frames instead")
 
 
 def run(args: argparse.Namespace) -> int:
-    figures = _count_frames() if args.streams else _time_networks(args.checkpoint)
+    figures = (
+        _count_frames() if args.streams else _time_networks(checkpoint_folder(args.checkpoint))
+    )
     if args.json:
         write_atomically(args.json, json.dumps(figures, indent=1).encode())
     return 0

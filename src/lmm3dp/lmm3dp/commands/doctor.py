@@ -10,6 +10,7 @@ from pathlib import Path
 from lmm3dp import graph
 from lmm3dp.arguments import add_launch_arguments
 from lmm3dp.launch_arguments import settings_of
+from lmm3dp.paths import checkpoint_folder
 from lmm3dp_cameras.calibration import load_calibration
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.settings import HAND_CAMERA, Settings
@@ -41,7 +42,7 @@ def _checks(arguments: dict[str, str], settings: Settings) -> Iterator[Check]:
     if find_spec("rclpy"):
         yield from _checks_of_the_graph(settings)
     if settings.cameras:
-        yield "checkpoint", partial(_check_checkpoint, Path(arguments["checkpoint"]), settings)
+        yield "checkpoint", partial(_check_checkpoint, arguments["checkpoint"], settings)
         yield "model", partial(_check_model, arguments)
 
 
@@ -76,11 +77,12 @@ def _check_calibration(path: Path, settings: Settings) -> str:
     return f"{path} holds {' and '.join(load_calibration(path, settings))}"
 
 
-def _check_checkpoint(folder: Path, settings: Settings) -> str:
+def _check_checkpoint(named: str, settings: Settings) -> str:
     from lmm3dp_perception.pipeline import FieldBuilder
     from lmm3dp_perception.weights import POLICY_FILE, Weights
     from lmm3dp_policy.policy import Policy
 
+    folder = checkpoint_folder(named)
     FieldBuilder(folder, settings.workspace)
     Policy(folder)
     return f"{Weights(folder / POLICY_FILE).digest} loads, with both encoders"
@@ -99,5 +101,5 @@ def _check_model(arguments: dict[str, str]) -> str:
             "The offline planner knows the simulated kitchens only. Set OPENAI_API_KEY or "
             "OPENAI_BASE_URL.",
         )
-    SceneReader.load(Path(arguments["checkpoint"]))
+    SceneReader.load(checkpoint_folder(arguments["checkpoint"]))
     return "none is needed by the offline planner, whose scene reader loads"

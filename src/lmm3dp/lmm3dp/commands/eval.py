@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from lmm3dp.arguments import positive_int
-from lmm3dp.paths import SCENARIOS, SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp.paths import SCENARIOS, SETTINGS, checkpoint_folder
 from lmm3dp_core.files import user_home, write_atomically
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=1, metavar="S", help="draws the layouts (1)")
     add("--planner", choices=("offline", "lmm"), default="", help="by default, as for `up`")
     add("--model", default="", help="for the lmm planner")
-    add("--checkpoint", type=Path, default=SHIPPED_CHECKPOINT, metavar="DIR")
+    add("--checkpoint", type=Path, metavar="DIR", help="by default the current one")
     add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
     add("--open-loop", action="store_true", help="plan once, and never look again")
     add("--no-critic", action="store_true")
@@ -35,11 +35,12 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp_core.parallel import parallel_map
     from lmm3dp_perception.weights import POLICY_FILE, Weights
 
-    cells, digest = load_cells(args.targets), Weights(args.checkpoint / POLICY_FILE).digest
+    checkpoint = checkpoint_folder(args.checkpoint)
+    cells, digest = load_cells(args.targets), Weights(checkpoint / POLICY_FILE).digest
     pictures = user_home() / "evaluations" / time.strftime("%Y%m%d-%H%M%S")
     options = Options(
         args.config,
-        args.checkpoint,
+        checkpoint,
         args.seed,
         pictures,
         args.planner,

@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lmm3dp_planner.library import load_library
-    from lmm3dp_planner.proposals import HOW_TO_TEACH, load_proposals
+    from lmm3dp_planner.proposals import load_proposals
 
     library = load_library()
     print("Known:")
@@ -21,5 +21,5 @@ def run(args: argparse.Namespace) -> int:
     print("Proposed:" if proposed else "Proposed: none")
     for each in proposed:
         print(f"  {each.name:<8} {each.purpose}")
-        print(f"    Needed for {each.instruction!r}\n    {HOW_TO_TEACH}")
+        print(f"    Needed for {each.instruction!r}\n    {each.how_to_teach}")
     return 0

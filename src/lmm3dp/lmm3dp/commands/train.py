@@ -6,8 +6,10 @@ from pathlib import Path
 from lmm3dp.arguments import positive_int
 from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, SHIPPED_CHECKPOINT
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import load_yaml, user_home, write_atomically
+from lmm3dp_core.files import load_yaml, portable, user_home, write_atomically
 from lmm3dp_core.settings import Settings, load_settings
+
+FIT_SAMPLE = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lmm3dp_learning.feature_cache import cache_features
+    from lmm3dp_learning.fit import describe_fit, measure_fit
+    from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
     from lmm3dp_learning.recipe import Recipe
     from lmm3dp_learning.training import make_accelerator, train_policy
 
@@ -49,7 +53,16 @@ def run(args: argparse.Namespace) -> int:
         # First, so that a folder that cannot be written is found before the long part.
         _provide_scene_reader(out, settings, args.scene_reader)
     train_policy(cached, recipe, out, accelerator, args.start_from)
-    accelerator.print(f"Trained on {len(folders)} demonstrations. Use it with checkpoint:={out}")
+    if accelerator.is_main_process:
+        own = Lineage(folders=tuple(map(portable, folders)))
+        (own if args.data else Lineage(scripted=args.demos, kitchen=args.kitchen)).save(
+            out / LINEAGE_FILE
+        )
+        sample = cached[:: -(-len(cached) // FIT_SAMPLE)]
+        print(f"Trained on {len(folders)} demonstrations. Use it with checkpoint:={out}")
+        print(
+            f"Its fit to {len(sample)} of them: {describe_fit(measure_fit(out, sample, recipe))}."
+        )
     accelerator.end_training()
     return 0
 

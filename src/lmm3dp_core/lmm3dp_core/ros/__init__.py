@@ -11,7 +11,13 @@ from lmm3dp_core.ros.clients import (
     raise_if_failed,
 )
 from lmm3dp_core.ros.display import WatchedTopic
-from lmm3dp_core.ros.lifetime import read_parameter, read_settings, run_node, spinning_node
+from lmm3dp_core.ros.lifetime import (
+    read_checkpoint,
+    read_parameter,
+    read_settings,
+    run_node,
+    spinning_node,
+)
 from lmm3dp_core.ros.robot_state import read_robot_state
 from lmm3dp_core.ros.servers import GoalServer, serve
 from lmm3dp_core.ros.threads import in_worker, subscribed, wait_until
@@ -28,6 +34,7 @@ __all__ = [
     "connect_service",
     "in_worker",
     "raise_if_failed",
+    "read_checkpoint",
     "read_parameter",
     "read_robot_state",
     "read_settings",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from threading import Event
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.action import ActionClient
 from rclpy.node import Node
@@ -18,6 +18,12 @@ REPLY_TIMEOUT = 10.0  # for a server to accept a goal, or to end a cancelled one
 
 class GoalRejected(Lmm3dpError):
     """The server is there, and will not take the goal."""
+
+
+class SentGoal(NamedTuple):
+    handle: Any
+    response: Any  # a future
+    gone: Callable[[], bool]  # whether the server has died since
 
 
 class ActionLink(ActionClient):
@@ -75,6 +81,13 @@ def call_action(
     Ctrl-C, which then raise. `on_feedback` runs on the spin thread, and must not block.
     """
     raise_if_cancelled(cancel)
+    return await_result(client, send_goal(client, goal, on_feedback), cancel, timeout)
+
+
+def send_goal(
+    client: ActionLink, goal: Any, on_feedback: Callable[[Any], None] | None = None
+) -> SentGoal:
+    """Returns once the server has accepted it."""
     gone = _gone_from_now(client)
     if gone():
         raise _unavailable(client.name)
@@ -90,8 +103,12 @@ def call_action(
         raise GoalRejected(
             ErrorCode.NODE_UNAVAILABLE, f"{client.name} rejected the goal. Its log says why."
         )
+    return SentGoal(handle, on_spin_thread(client.node, handle.get_result_async), gone)
 
-    response = on_spin_thread(client.node, handle.get_result_async)
+
+def await_result(client: ActionLink, sent: SentGoal, cancel: Event, timeout: float) -> Any:
+    """The second half of `call_action`."""
+    handle, response, gone = sent
 
     def ended() -> bool:
         return bool(response.done() or gone())

@@ -18,6 +18,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from lmm3dp_core.checkpoints import current_checkpoint
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros.servers import GoalServer
 from lmm3dp_core.settings import Settings, load_settings
@@ -85,6 +86,12 @@ def read_settings(node: Node) -> Settings:
             ErrorCode.BAD_CONFIGURATION, "Name the settings file: --ros-args -p config:=FILE"
         )
     return load_settings(*(Path(path) for path in paths if path))
+
+
+def read_checkpoint(node: Node) -> Callable[[], Path]:
+    """Gives the folder that the parameter `checkpoint` names, or else the one current by then."""
+    named, shipped = (read_parameter(node, name) for name in ("checkpoint", "shipped_checkpoint"))
+    return lambda: Path(named) if named else current_checkpoint(Path(shipped))
 
 
 def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:

@@ -15,6 +15,7 @@ from lmm3dp_core.ros.threads import wait_until
 
 RUN_TASK, RUN_SKILL, MOVE_TO_KEYFRAME = "/run_task", "/run_skill", "/move_to_keyframe"
 COMPUTE_FEATURE_FIELD, STOP, RECOVER = "/compute_feature_field", "/stop", "/recover"
+TARGET = "/executor/target"
 # One for each node that a moving arm depends on.
 VITAL = (RUN_TASK, RUN_SKILL, MOVE_TO_KEYFRAME, COMPUTE_FEATURE_FIELD, STOP)
 

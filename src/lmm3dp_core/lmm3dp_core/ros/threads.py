@@ -64,11 +64,16 @@ async def in_worker(node: Node, function: Callable[[], T]) -> T:
 
 @contextmanager
 def subscribed(
-    node: Node, message_type: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile
+    node: Node,
+    message_type: type,
+    topic: str,
+    callback: Callable[[Any], None],
+    qos: QoSProfile,
+    raw: bool = False,
 ) -> Iterator[None]:
     """Listen for the length of a block only, so that an idle node costs nothing."""
     subscription = on_spin_thread(
-        node, lambda: node.create_subscription(message_type, topic, callback, qos)
+        node, lambda: node.create_subscription(message_type, topic, callback, qos, raw=raw)
     )
     try:
         yield

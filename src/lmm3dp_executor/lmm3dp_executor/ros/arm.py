@@ -2,6 +2,7 @@
 
 import time
 from threading import Event
+from typing import Any
 
 from action_msgs.msg import GoalStatus
 from geometry_msgs.msg import PoseStamped
@@ -16,8 +17,8 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.motion import HALTING_TIME, Trajectory
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.ros import WatchedTopic, call_action, connect_action, read_robot_state
-from lmm3dp_core.ros.clients import GoalRejected
+from lmm3dp_core.ros import WatchedTopic, connect_action, read_robot_state
+from lmm3dp_core.ros.clients import GoalRejected, SentGoal, await_result, send_goal
 from lmm3dp_core.ros.messages import to_pose
 from lmm3dp_core.settings import RobotProfile
 from lmm3dp_executor.ros.guard import guarded
@@ -44,13 +45,30 @@ class RosArm:
         raise_if_cancelled(cancel)
 
     def _send(self, trajectory: Trajectory, stop: Event) -> None:
+        raise_if_cancelled(stop)
+        self.check(
+            await_result(
+                self._controller, self.start(trajectory), stop, 3 * trajectory.times[-1] + 10
+            ),
+            stop,
+        )
+
+    def start(self, trajectory: Trajectory) -> SentGoal:
+        """Without waiting, and with no guard. It replaces what the controller was following."""
         goal = FollowJointTrajectory.Goal(trajectory=self._to_message(trajectory))
         try:
-            response = call_action(self._controller, goal, stop, 3 * trajectory.times[-1] + 10)
+            return send_goal(self._controller, goal)
         except GoalRejected as error:
             raise Lmm3dpError(
                 ErrorCode.CONTROLLER_FAILED, f"{error.message} After a reflex, run `recover`."
             ) from None
+
+    def halt(self, sent: SentGoal) -> None:
+        (now := Event()).set()
+        self.check(await_result(self._controller, sent, now, 0), now)
+
+    def check(self, response: Any, stop: Event) -> None:
+        """Raises unless the controller has finished, or was stopped by `stop`."""
         if response.status == GoalStatus.STATUS_CANCELED:
             asked = stop.is_set()
             time.sleep(STOPPING_TIME)

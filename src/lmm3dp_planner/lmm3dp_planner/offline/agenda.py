@@ -149,7 +149,7 @@ class Agenda:
             ):
                 raise SkillMissing(
                     Proposal(
-                        name=thing.worked_by or f"set_{fact.subject}"[:40],
+                        name=kitchen.skill_for(fact.subject),
                         purpose=f"It makes sure that {kitchen.describe(fact)}.",
                         instruction=self._task.instruction,
                     )

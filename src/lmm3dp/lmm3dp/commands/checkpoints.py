@@ -1,0 +1,42 @@
+"""List the checkpoints that have been current, go back to the one before, or use another."""
+
+import argparse
+from pathlib import Path
+
+from lmm3dp.launch_arguments import bad_argument
+from lmm3dp.paths import SHIPPED_CHECKPOINT
+from lmm3dp_core.checkpoints import Entry, load_history, save_history
+from lmm3dp_core.files import portable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", nargs="?", choices=("list", "back", "use"), default="list")
+    add("folder", nargs="?", type=Path, metavar="DIR", help="for `use`: one that `train` wrote")
+
+
+def run(args: argparse.Namespace) -> int:
+    if (args.action == "use") != bool(args.folder):
+        raise bad_argument("`use` takes a checkpoint's folder, and the other actions none.")
+    if args.action == "back":
+        _go_back()
+    elif args.action == "use":
+        from lmm3dp_perception.weights import POLICY_FILE, Weights
+
+        Weights(args.folder / POLICY_FILE)
+        save_history(*load_history(), Entry(folder=portable(args.folder)))
+    rows = [f"{SHIPPED_CHECKPOINT} (shipped)"]
+    rows += [f"{each.path}{f' (adds {each.skill})' * bool(each.skill)}" for each in load_history()]
+    print(*(f"before:  {row}" for row in rows[:-1]), f"current: {rows[-1]}", sep="\n")
+    return 0
+
+
+def _go_back() -> None:
+    from lmm3dp.teaching.skill_file import draft_path, withdraw
+
+    if not (history := load_history()):
+        raise bad_argument("The shipped checkpoint is current, and none came before it.")
+    if skill := history[-1].skill:
+        withdraw(skill)
+        print(f"{skill} has left the library. Its file is now {draft_path(skill)}.")
+    save_history(*history[:-1])

@@ -1,0 +1,22 @@
+"""Import ROS 2 bags or RLBench episodes as demonstrations of a skill."""
+
+import argparse
+
+from lmm3dp.launch_arguments import parse, resolve
+from lmm3dp.teaching.options import add_import_options, add_skill_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_skill_options(parser)
+    add_import_options(parser, required=True)
+
+
+def run(args: argparse.Namespace) -> int:
+    from lmm3dp.teaching.collection import Collection
+    from lmm3dp.teaching.importing import import_all
+
+    collection = Collection(args.skill)
+    collection.refuse_duplicate(args.more)
+    import_all(collection, args.paths, args.say, args.topics, resolve(parse(args.arguments)))
+    collection.review()
+    return 0

@@ -1,0 +1,21 @@
+"""Record demonstrations of a skill over ROS, in simulation or on the real arm."""
+
+import argparse
+
+from lmm3dp.teaching.options import add_recording_options, add_skill_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_skill_options(parser)
+    add_recording_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from lmm3dp.teaching.collection import Collection
+    from lmm3dp.teaching.session import record
+
+    collection = Collection(args.skill)
+    collection.refuse_duplicate(args.more)
+    record(collection, args)
+    collection.review()
+    return 0

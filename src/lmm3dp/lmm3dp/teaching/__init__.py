@@ -1,0 +1,1 @@
+"""From a person's demonstrations to a skill that the planners use."""

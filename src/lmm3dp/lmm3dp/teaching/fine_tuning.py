@@ -1,0 +1,117 @@
+"""Trains new demonstrations into a checkpoint, beside a replay of its old ones."""
+
+import hashlib
+from collections import defaultdict
+from pathlib import Path
+
+from lmm3dp.launch_arguments import bad_argument
+from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import portable, read_yaml, user_home, validated, write_atomically
+from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_learning.demonstration import find_demonstrations, load_outline
+from lmm3dp_learning.feature_cache import cache_features
+from lmm3dp_learning.fit import describe_fit, measure_fit, regressions
+from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
+from lmm3dp_learning.recipe import Recipe
+from lmm3dp_learning.training import make_accelerator, train_policy
+from lmm3dp_perception.config import FieldConfig
+from lmm3dp_perception.scene_reader import READER_FILE
+from lmm3dp_perception.weights import POLICY_FILE, Weights
+from lmm3dp_policy.config import PolicyConfig
+
+_HOLD_OUT_EVERY = 5
+_CHECKED_A_SENTENCE = 6
+
+
+def teaching_recipe(base: Path, changes: Path, steps: int | None) -> Recipe:
+    weights = Weights(base / POLICY_FILE)
+    recipe = validated(read_yaml(DEFAULT_RECIPE) | read_yaml(changes), Recipe, changes)
+    shape = {"field": FieldConfig, "policy": PolicyConfig}
+    own = {part: weights.config(part, model) for part, model in shape.items()}
+    return recipe.model_copy(update={"steps": steps or recipe.steps, **own})
+
+
+def lineage_of(base: Path, replay: Path | None) -> Lineage:
+    if replay:
+        if not (folders := tuple(map(portable, find_demonstrations(replay)))):
+            raise bad_argument(f"There is no demonstration under {replay}.")
+        return Lineage(folders=folders)
+    if not (base / LINEAGE_FILE).exists():
+        raise bad_argument(
+            f"{base} does not say what it was trained on. Name those demonstrations: --replay DIR."
+        )
+    return Lineage.load(base / LINEAGE_FILE)
+
+
+def fine_tune(
+    name: str, new: list[Path], base: Path, lineage: Lineage, recipe: Recipe, settings: Settings
+) -> Path:
+    """The new checkpoint's folder. Raises if the old skills have got worse."""
+    old = _replayed(lineage)
+    paths = cache_features(old + new, recipe, settings.workspace, user_home() / "cache")
+    cached = dict(zip(old + new, paths, strict=True))
+    held_out = [
+        cached[folder]
+        for group in _by_sentence(new)
+        for folder in group[_HOLD_OUT_EVERY - 1 :: _HOLD_OUT_EVERY]
+    ]
+    # The same inputs give the same folder, in which an interrupted run goes on.
+    inputs = (Weights(base / POLICY_FILE).digest, recipe, [path.name for path in paths])
+    out = (
+        user_home()
+        / "checkpoints"
+        / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:8]}"
+    )
+    if not (out / POLICY_FILE).exists():
+        if (base / READER_FILE).exists():
+            write_atomically(out / READER_FILE, (base / READER_FILE).read_bytes())
+        folders = (*lineage.folders, *map(portable, new))
+        lineage.model_copy(update={"folders": folders}).save(out / LINEAGE_FILE)
+        trained = [path for path in paths if path not in held_out]
+        train_policy(trained, recipe, out, make_accelerator(), base, paths[len(old) :])
+
+    if held_out:
+        print(f"{len(held_out)} held out: {describe_fit(measure_fit(out, held_out, recipe))}.")
+    else:
+        print(f"None was held out: that takes {_HOLD_OUT_EVERY} demonstrations of a sentence.")
+    checked = [
+        cached[folder]
+        for group in _by_sentence(old)
+        for folder in group[:: -(-len(group) // _CHECKED_A_SENTENCE)]
+    ]
+    before, after = (measure_fit(each, checked, recipe) for each in (base, out))
+    print(f"Old skills before: {describe_fit(before)}.\nOld skills after: {describe_fit(after)}.")
+    if worse := regressions(before, after):
+        raise Lmm3dpError(
+            ErrorCode.BAD_CHECKPOINT,
+            f"{out} was not made current, as {'; '.join(worse)}. Look for demonstrations that "
+            "contradict an old skill, or train for more --steps.",
+        )
+    return out
+
+
+def _replayed(lineage: Lineage) -> list[Path]:
+    folders = [user_home() / folder for folder in lineage.folders]
+    for folder in folders:
+        if not folder.exists():
+            print(f"Not replayed, as it is gone: {folder}")
+    folders = [folder for folder in folders if folder.exists()]
+    if lineage.scripted:
+        from lmm3dp.scripted import record_scripted
+
+        root = user_home() / "demonstrations" / "scripted"
+        folders = (
+            record_scripted(load_settings(SETTINGS), lineage.scripted, root, lineage.kitchen)
+            + folders
+        )
+    if not folders:
+        raise bad_argument("The old demonstrations are all gone. Name them: --replay DIR.")
+    return folders
+
+
+def _by_sentence(folders: list[Path]) -> list[list[Path]]:
+    groups = defaultdict(list)
+    for folder in folders:
+        groups[load_outline(folder).instruction].append(folder)
+    return list(groups.values())

@@ -1,0 +1,51 @@
+"""The options that `record`, `import` and `teach` share."""
+
+import argparse
+from pathlib import Path
+
+from lmm3dp.arguments import add_launch_arguments, port_number, positive_int
+
+SOURCES = ("vive", "guide", "browser", "keyboard", "scripted")
+
+
+def add_skill_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("skill", metavar="SKILL", help="its name: letters, digits and underscores")
+    add("--say", metavar="SENTENCE", help="what is shown; by default what the planner proposed")
+    add("--more", action="store_true", help="add to a skill that the library has already")
+    add_launch_arguments(parser)
+
+
+def add_recording_options(parser: argparse.ArgumentParser) -> None:
+    add, source = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    source("--source", choices=SOURCES, help="what moves the arm")
+    source("--scripted", action="store_true", help="the simulator's demonstrator")
+    add("--demos", type=positive_int, default=10, metavar="N", help="how many to end with (10)")
+    add(
+        "--human",
+        action="store_true",
+        help="the demonstrator trembles, hesitates and marks nothing",
+    )
+    add("--attach", action="store_true", help="use the simulated graph that is running")
+    add("--keep-bags", type=Path, metavar="DIR", help="keep each take as a ROS bag")
+    add("--port", type=port_number, default=8081, help="of the browser source (8081)")
+    add("--facing", type=float, default=0, metavar="DEG", help="yaw of the VIVE room's forward (0)")
+
+
+def add_import_options(parser: argparse.ArgumentParser, required: bool) -> None:
+    add = parser.add_argument
+    add(
+        "--from",
+        dest="paths",
+        type=Path,
+        nargs="+",
+        required=required,
+        metavar="PATH",
+        help="ROS 2 bags, RLBench episodes, or folders that hold them",
+    )
+    add(
+        "--topics",
+        type=Path,
+        metavar="FILE",
+        help="the bags' topics, where they are not the cell's",
+    )

@@ -1,0 +1,1 @@
+"""What moves the arm during a demonstration. `source.py` has the protocol."""
