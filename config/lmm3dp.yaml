@@ -34,3 +34,8 @@ motion:
   planning_time: 3        # seconds
 
 max_keyframes: 12  # a skill that has not ended by then has failed
+
+# Each task's record.
+runs:
+  max_megabytes: 2000  # of them all; the oldest go first
+  video_rate: 2        # frames a second from the front camera; 0 for no video

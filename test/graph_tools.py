@@ -30,11 +30,12 @@ def run_to_end(*command):
 class Background:
     """A command with its output in a file. Whatever it leaves behind is killed at the end."""
 
-    def __init__(self, command, log):
+    def __init__(self, command, log, stdin=None):
         self._log, self._seen = log, set()
         with log.open("w") as file:
             self.process = subprocess.Popen(
                 command,
+                stdin=stdin,
                 stdout=file,
                 stderr=subprocess.STDOUT,
                 # As in a terminal; a shell's background job inherits a deaf ear for Ctrl-C.

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import open3d as o3d
@@ -21,9 +20,9 @@ from lmm3dp_core.geometry import Pose
 from lmm3dp_core.ros import spinning_node
 from lmm3dp_core.ros.messages import to_bytes, to_transform_stamped
 from lmm3dp_perception.ros import RosPerception
+from outside_data import SAMPLES
 from tf2_msgs.msg import TFMessage
 
-SAMPLES = Path(__file__).parents[2] / "shared" / "samples"
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason=f"no real frames in {SAMPLES}")
 
 # Far from the arm, which is cut out of every cloud.

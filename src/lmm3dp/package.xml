@@ -35,6 +35,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
   <test_depend>cv_bridge</test_depend>
   <test_depend>launch_testing</test_depend>

@@ -12,6 +12,7 @@
   <exec_depend>lmm3dp_interfaces</exec_depend>
   <exec_depend>lmm3dp_perception</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>

@@ -57,6 +57,8 @@ ARGUMENTS = {
     ),
     "config": Argument("A settings file, with what differs from the shipped settings."),
     "rviz": Argument("Open RViz; by default if it is installed and there is a screen.", "", SWITCH),
+    "viewer": Argument("Serve a live view to this machine's browsers.", "false", SWITCH),
+    "viewer_port": Argument("The live view's port.", "8080"),
     "nodes": Argument(f"What runs on this machine; by default {','.join(GROUPS)}."),
     "peers": Argument("The addresses of the graph's other machines, separated by commas."),
     "discovery": Argument("Who finds the nodes, beside the peers.", "", ("localhost", "subnet")),
@@ -95,6 +97,9 @@ def resolve(given: Mapping[str, str]) -> dict[str, str]:
             arguments[name] = str(Path(arguments[name]).expanduser().absolute())
     arguments["seed"] = _seed(arguments["seed"])
     arguments["nodes"] = _groups(arguments["nodes"])
+    port = arguments["viewer_port"]
+    if not (port.isdecimal() and len(port) < 6 and 0 < int(port) < 2**16):
+        raise bad_argument(f"viewer_port must be from 1 to 65535, not {port!r}")
     _check_devices(arguments)
     settings_of(arguments)
     return arguments

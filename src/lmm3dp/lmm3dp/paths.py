@@ -15,6 +15,7 @@ PROFILES = CONFIG / "robots"
 CONTROLLERS = CONFIG / "fr3_controllers.yaml"
 DDS_PROFILES = CONFIG / "dds"
 RVIZ_LAYOUT = CONFIG / "kitchen.rviz"
+PAPER_SCORES = CONFIG / "paper_scores.yaml"
 SCENARIOS = CONFIG / "scenarios"
 SHIPPED_CHECKPOINT = _PACKAGE / "checkpoint"
 

@@ -49,6 +49,7 @@ class Processes(Event):
 
     def __init__(self) -> None:
         super().__init__()
+        self._restarts = 0
         self._running: dict[str, tuple[NodeDescription, subprocess.Popen[bytes]]] = {}
 
     def start(self, node: NodeDescription) -> None:
@@ -72,15 +73,21 @@ class Processes(Event):
 
     def keep_alive(self) -> None:
         """Starts killed nodes again. Returns once one has ended for good."""
-        restarts = 0
-        while True:
+        while self.restart_dead():
             time.sleep(POLL_PERIOD)
-            for node, status in self.dead():
-                if not node.comes_back(status, restarts):
-                    return
-                print(f"{_obituary(node, status)}. Starting it again.", file=sys.stderr, flush=True)
-                restarts += 1
-                self.start(node)
+
+    def restart_dead(self) -> bool:
+        """False if one has ended for good."""
+        for node, status in self.dead():
+            if not node.comes_back(status, self._restarts):
+                return False
+            print(f"{_obituary(node, status)}. Starting it again.", file=sys.stderr, flush=True)
+            self._restarts += 1
+            self.start(node)
+        return True
+
+    def pids(self) -> dict[str, int]:
+        return {name: process.pid for name, (_, process) in self._running.items()}
 
     def stop(self) -> None:
         processes = [process for _, process in self._running.values()]

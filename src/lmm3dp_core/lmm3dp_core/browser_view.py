@@ -16,6 +16,7 @@ from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 
 HOST = "127.0.0.1"
+EYE, LOOK_AT, FIELD_OF_VIEW = (1.4, -0.5, 0.9), (0.4, 0.15, 0.15), 0.9
 
 _POINT_SIZE, _GREEN = 0.009, (0, 200, 60)
 
@@ -34,7 +35,8 @@ class BrowserView(viser.ViserServer):
             )
         self.url, self._robot = origins[0], RobotModel()
         self.gui.configure_theme(show_logo=False, show_share_button=False, control_width="large")
-        self.initial_camera.position, self.initial_camera.look_at = (1.3, -0.6, 0.9), (0.35, 0, 0.1)
+        self.initial_camera.position, self.initial_camera.look_at = EYE, LOOK_AT
+        self.initial_camera.fov = FIELD_OF_VIEW
         self._links = self._add_robot()
 
     def request_share_url(self, verbose: bool = True) -> None:
@@ -46,7 +48,8 @@ class BrowserView(viser.ViserServer):
                 place(self._links[name], pose)
 
     def show_cloud(self, points: Array, colors: Array) -> None:
-        """`colors` (n, 3) are bytes."""
+        """`colors` (n, 3) go from 0 to 1."""
+        colors = (255 * colors).astype(np.uint8)
         self.scene.add_point_cloud(
             "/cloud", points, colors, point_size=_POINT_SIZE, point_shading="flat"
         )

@@ -7,7 +7,7 @@ from lmm3dp_core.geometry import Array
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import CameraFrame
 
-_NEAREST = 0.02
+_NEAREST, _FAINTEST = 0.02, 1e-3
 
 
 def gripper_lines(is_open: bool) -> Array:
@@ -23,13 +23,28 @@ def gripper_lines(is_open: bool) -> Array:
     )
 
 
-def draw_gripper(frame: CameraFrame, keyframe: Keyframe, size: tuple[int, int]) -> Image.Image:
-    """The frame's image at `size`, with the hand where the keyframe puts it."""
+def draw_gripper(
+    frame: CameraFrame, keyframe: Keyframe, size: tuple[int, int], scores: Array | None = None
+) -> Image.Image:
+    """The frame's image at `size`, with the hand where the keyframe puts it.
+
+    `scores` (n, 4) are points with a score each, drawn from blue at 0 to yellow at 1.
+    """
     image = Image.fromarray(frame.color).resize(size)
     draw, scale = ImageDraw.Draw(image), np.divide(size, frame.depth.shape[::-1])
-    for ends in (frame.pose.inverse() @ keyframe.pose).apply(gripper_lines(keyframe.gripper_open)):
-        if ends[:, 2].min() > _NEAREST:
-            line = ((ends @ frame.intrinsics.T)[:, :2] / ends[:, 2:] * scale).ravel().tolist()
+
+    def pixels(points: Array) -> list[float]:
+        seen = frame.pose.inverse().apply(points)
+        if seen[:, 2].min() < _NEAREST:
+            return []
+        return list(((seen @ frame.intrinsics.T)[:, :2] / seen[:, 2:] * scale).ravel())
+
+    for row in () if scores is None else scores[scores[:, 3] > _FAINTEST]:
+        if centre := pixels(row[None, :3]):
+            warmth = round(255 * np.sqrt(row[3]))
+            draw.circle(centre, 3, (warmth, warmth, 255 - warmth), "black")
+    for ends in keyframe.pose.apply(gripper_lines(keyframe.gripper_open)):
+        if line := pixels(ends):
             draw.line(line, "black", 5)
             draw.line(line, "lime", 3)
     return image

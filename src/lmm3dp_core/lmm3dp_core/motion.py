@@ -17,6 +17,17 @@ class Keyframe:
 
 
 @dataclass(frozen=True, eq=False)
+class Choice:
+    """A keyframe that the policy chose, with its reasons, for the record."""
+
+    number: int  # within its skill
+    keyframe: Keyframe
+    confidence: float
+    scores: Array  # (n, 4) the position of each of the best points, and its score up to 1
+    checkpoint: str
+
+
+@dataclass(frozen=True, eq=False)
 class Trajectory:
     """A timed joint path that starts and ends at rest."""
 

@@ -4,7 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, read_yaml, validated
@@ -95,6 +102,11 @@ class MotionSettings(StrictModel):
     planning_time: PositiveFloat
 
 
+class RunSettings(StrictModel):
+    max_megabytes: PositiveFloat = 2000
+    video_rate: NonNegativeFloat = 2
+
+
 class Settings(StrictModel):
     robot: RobotProfile
     cameras: dict[str, CameraSettings]
@@ -102,6 +114,7 @@ class Settings(StrictModel):
     fixed_geometry: tuple[Box, ...] = ()
     motion: MotionSettings
     max_keyframes: PositiveInt
+    runs: RunSettings = RunSettings()
 
     @field_validator("workspace")
     @classmethod

@@ -9,8 +9,8 @@ from lmm3dp_core.observation import RobotState
 from lmm3dp_executor.obstacles import Obstacles
 
 # In a straight move, a turn of one radian takes as long as a line of this length.
-PRESSING = 0.4  # of `contact_speed`, for fingertips that may meet a hard stop head on
 METRES_PER_RADIAN = 0.12
+PRESSING = 0.4  # of `contact_speed`, for fingertips that may meet a hard stop head on
 # Searching only this many radians beyond the start and the goal keeps a detour from swinging
 # through unseen space.
 DETOUR = 0.7

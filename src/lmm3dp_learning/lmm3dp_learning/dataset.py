@@ -13,6 +13,7 @@ from torch import Tensor
 
 from lmm3dp_learning.labels import Labels
 from lmm3dp_learning.recipe import Recipe
+from lmm3dp_learning.strokes import Steps, equalise_pulls
 from lmm3dp_learning.wordings import reword
 from lmm3dp_perception.inputs import Geometry
 from lmm3dp_policy.language import TextEncoder
@@ -47,18 +48,20 @@ class KeyframeDataset:
     def __init__(self, paths: list[Path], recipe: Recipe, new: Collection[Path] = ()) -> None:
         """Those of `paths` that are `new` fill the recipe's `new_share` of each batch."""
         is_new: list[bool] = []
-        self._steps: list[tuple[str, dict[str, Tensor]]] = []
+        shown: list[tuple[str, Steps]] = []
         closing_axes = defaultdict(list)
         for path in paths:
             with safetensors.safe_open(path, "pt") as file:
                 tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
                 instruction = file.metadata()["instruction"]
-            for step in range(len(tensors["step"])):
-                self._steps.append(
-                    (instruction, {key: value[step] for key, value in tensors.items()})
-                )
-                is_new.append(path in new)
+            steps = [
+                {key: each[n] for key, each in tensors.items()} for n in range(len(tensors["step"]))
+            ]
+            shown.append((instruction, steps))
+            is_new += [path in new] * len(steps)
             closing_axes[instruction].append(complex(*tensors["rotation"][0, :2, 1]))
+        equalise_pulls(shown)
+        self._steps = [(instruction, step) for instruction, steps in shown for step in steps]
         self._turns_freely = {
             instruction: not _is_steady(axes) for instruction, axes in closing_axes.items()
         }

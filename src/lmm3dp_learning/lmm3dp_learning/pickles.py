@@ -25,16 +25,20 @@ class _Numpy:
         self.state = state
 
 
-_STAND_INS = {
-    ("rlbench.demo", "Demo"): Fields,
-    ("rlbench.backend.observation", "Observation"): Fields,
-    ("numpy", "ndarray"): _Numpy,
-    ("numpy", "dtype"): _Numpy,
-} | {
-    (f"numpy.{core}.multiarray", name): _Numpy
-    for core in ("core", "_core")
-    for name in ("_reconstruct", "scalar")
-}
+_STAND_INS = (
+    {
+        ("rlbench.demo", "Demo"): Fields,
+        ("rlbench.backend.observation", "Observation"): Fields,
+        ("numpy", "ndarray"): _Numpy,
+        ("numpy", "dtype"): _Numpy,
+    }
+    | {
+        (f"numpy.{core}.multiarray", name): _Numpy
+        for core in ("core", "_core")
+        for name in ("_reconstruct", "scalar")
+    }
+    | {(f"numpy.{core}.numeric", "_frombuffer"): _Numpy for core in ("core", "_core")}
+)
 
 
 class _Unpickler(pickle.Unpickler):
@@ -55,13 +59,13 @@ def load_plain(path: Path) -> Any:
 def numbers(value: Any) -> Array:
     """A number, a list or a pickled array, as finite floats."""
     if isinstance(value, _Numpy):
-        _, shape, kind, fortran, data = value.state or (
-            1,
-            (),
-            value.arguments[0],
-            0,
-            value.arguments[1],
-        )
+        if value.state:
+            _, shape, kind, fortran, data = value.state
+        elif len(value.arguments) == 2:
+            (kind, data), shape, fortran = value.arguments, (), False
+        else:  # protocol 5
+            data, kind, shape, order = value.arguments
+            fortran = order == "F"
         dtype = np.dtype(str(kind.arguments[0])).newbyteorder(kind.state[1])
         value = np.frombuffer(data, dtype).reshape(shape, order="F" if fortran else "C")
     if not np.isfinite(array := np.array(value, float)).all():

@@ -1,5 +1,6 @@
 """The frozen, pretrained encoders. Run as a module, it downloads the default ones."""
 
+from functools import partial
 from pathlib import Path
 
 import huggingface_hub
@@ -11,6 +12,11 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 IMAGE_ENCODER = "facebook/dinov2-small"
 TEXT_ENCODER = "google/siglip-base-patch16-224"
 
+# The shipped checkpoint was trained on the features of these very weights.
+_REVISIONS = {
+    IMAGE_ENCODER: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    TEXT_ENCODER: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
+}
 _FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
 
 
@@ -18,15 +24,18 @@ def locate(name: str) -> str:
     """The folder of a model, given as a folder or by its name on the hub. Downloads it once."""
     if Path(name).is_dir():
         return name
-    weights = huggingface_hub.try_to_load_from_cache(name, "model.safetensors")
+    weights = huggingface_hub.try_to_load_from_cache(
+        name, "model.safetensors", revision=_REVISIONS.get(name)
+    )
     return str(Path(weights).parent) if isinstance(weights, str) else download(name)
 
 
 def download(name: str) -> str:
     try:
         # The weights come last, so that their presence means that the download is whole.
-        huggingface_hub.snapshot_download(name, allow_patterns=_FILES[:-1])
-        return str(huggingface_hub.snapshot_download(name, allow_patterns=_FILES))
+        fetch = partial(huggingface_hub.snapshot_download, name, revision=_REVISIONS.get(name))
+        fetch(allow_patterns=_FILES[:-1])
+        return str(fetch(allow_patterns=_FILES))
     except (OSError, ValueError) as error:
         raise Lmm3dpError(
             ErrorCode.ENCODER_UNAVAILABLE,

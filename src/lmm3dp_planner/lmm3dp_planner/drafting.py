@@ -36,9 +36,7 @@ def draft_skill(
         forms.append(form | {"preconditions": [hand, *form.get("preconditions", [])]})
     description = "; ".join(map(_sentence, forms)).capitalize() + "."
     skill = {"version": 1, "name": name, "description": description, "forms": forms}
-    return _HEADER + yaml.safe_dump(
-        skill, sort_keys=False, allow_unicode=True, default_flow_style=None
-    )
+    return _HEADER + yaml.safe_dump(skill, sort_keys=False, allow_unicode=True)
 
 
 def _fixture_forms(name: str, library: SkillLibrary) -> Iterator[dict[str, Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from rclpy.node import Node
 from visualization_msgs.msg import Marker
@@ -23,8 +24,10 @@ from lmm3dp_core.ros.pulse import RUN_TASK, wait_for_return
 from lmm3dp_interfaces.action import RunTask
 from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
 from lmm3dp_planner.factory import build_task_loop
+from lmm3dp_planner.journal import Journal, new_run_folder
 from lmm3dp_planner.offline.belief import SceneReader
-from lmm3dp_planner.ros import RosSkills, to_marker
+from lmm3dp_planner.retention import Retention
+from lmm3dp_planner.ros import RosSkills, filming, to_marker
 from lmm3dp_planner.supervisor import Supervisor
 from lmm3dp_planner.task import Feedback, Outcome
 
@@ -36,20 +39,27 @@ def main() -> int:
 
 
 def _start(node: Node) -> GoalServer:
-    settings, checkpoint = read_settings(node), read_checkpoint(node)()
+    settings, checkpoint = read_settings(node), read_checkpoint(node)
     sensors = RosSensors(node, settings)
     skills = RosSkills(node, SECONDS_PER_KEYFRAME * settings.max_keyframes)
+    options: dict[str, Any] = {
+        "model": read_parameter(node, "model"),
+        "closed_loop": _read_switch(node, "closed_loop", default=True),
+        "critic": _read_switch(node, "critic", default=True),
+        "confirm": _read_switch(node, "confirm", default=False),
+    }
     loop = build_task_loop(
         sensors,
         skills,
-        scene_reader=lambda: _load_scene_reader(checkpoint),
+        scene_reader=lambda: _load_scene_reader(checkpoint()),
         planner=read_parameter(node, "planner"),
-        model=read_parameter(node, "model"),
-        closed_loop=_read_switch(node, "closed_loop", default=True),
-        critic=_read_switch(node, "critic", default=True),
-        confirm=_read_switch(node, "confirm", default=False),
+        **options,
     )
-    supervisor = Supervisor(loop)
+    supervisor, retention, journal = (
+        Supervisor(loop),
+        Retention(settings.runs.max_megabytes),
+        Journal(),
+    )
     text = WatchedTopic(node, Marker, "/planner/text", settings.robot.base_frame)
 
     def run_task(
@@ -63,12 +73,29 @@ def _start(node: Node) -> GoalServer:
             text.show(lambda: to_marker(goal.instruction, feedback))
 
         result.outcome, result.planner = Outcome.FAILED.value, loop.planner.name
+        nonlocal journal
+        folder = new_run_folder()
+        journal, result.run = Journal(folder), folder.name
+        journal.begin(
+            goal.instruction, loop.planner.name, **options, settings=settings.model_dump()
+        )
+        journal.note("checkpoint", folder=str(checkpoint()))
         wait_for_return(node, cancel)
-        skills.begin_task()
-        ended = loop.run(goal.instruction, cancel, report)
+        skills.begin_task(journal)
+        with filming(node, settings, journal):
+            ended = loop.run(goal.instruction, cancel, report, journal)
         result.error_code, result.message = int(ended.error_code), ended.message
         result.steps, result.outcome = list(ended.steps), ended.outcome.value
         text.show(lambda: to_marker(ended.message, Feedback(phase=ended.outcome.value)))
+
+    def end_record(result: RunTask.Result) -> None:
+        # A task that was halted because a node died was not cancelled by anyone.
+        code = ErrorCode(result.error_code)
+        result.outcome = (
+            Outcome.FAILED.value if code == ErrorCode.NODE_UNAVAILABLE else result.outcome
+        )
+        journal.end(result.outcome, code, result.message)
+        retention.prune()
 
     def correct(request: CorrectPlan.Request, response: CorrectPlan.Response) -> None:
         lesson = supervisor.correct(request.correction)
@@ -83,7 +110,7 @@ def _start(node: Node) -> GoalServer:
     skills.connect()
     sensors.wait_for_cameras()
     node.get_logger().info(f"Ready, with the {loop.planner.name} planner.")
-    return GoalServer(node, RunTask, RUN_TASK, run_task)
+    return GoalServer(node, RunTask, RUN_TASK, run_task, end_record)
 
 
 def _read_switch(node: Node, name: str, default: bool) -> bool:

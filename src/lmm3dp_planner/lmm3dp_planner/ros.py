@@ -1,15 +1,26 @@
-"""The task loop's `Skills`, over the policy server's action, and its progress for RViz."""
+"""The task loop's `Skills`, over the policy server's action, its video, and its text for RViz."""
 
 import textwrap
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from threading import Event
 
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import Image
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
-from lmm3dp_core.ros import call_action, connect_action, raise_if_failed
+from lmm3dp_cameras.images import to_color
+from lmm3dp_cameras.ros import COLOR, IMAGE_QOS
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.ros import call_action, connect_action, raise_if_failed, subscribed
+from lmm3dp_core.ros.messages import from_feedback
 from lmm3dp_core.ros.pulse import RUN_SKILL
+from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunSkill
+from lmm3dp_planner.journal import Journal
 from lmm3dp_planner.task import Feedback
 
 TEXT_HEIGHT, LETTER_HEIGHT, LINE_WIDTH = 1.0, 0.035, 60
@@ -22,14 +33,33 @@ class RosSkills:
     def connect(self) -> None:
         self._client = connect_action(self._node, RunSkill, RUN_SKILL)
 
-    def begin_task(self) -> None:
+    def begin_task(self, journal: Journal) -> None:
         """Its first skill takes up the current checkpoint, and the others keep that."""
-        self._mid_task = False
+        self._journal, self._mid_task = journal, False
 
     def run(self, instruction: str, cancel: Event) -> None:
         goal = RunSkill.Goal(instruction=instruction, keep_checkpoint=self._mid_task)
         self._mid_task = True
-        raise_if_failed(call_action(self._client, goal, cancel, self._timeout).result)
+        raise_if_failed(call_action(self._client, goal, cancel, self._timeout, self._note).result)
+
+    def _note(self, feedback: RunSkill.Feedback) -> None:
+        self._journal.keyframe(from_feedback(feedback))
+
+
+@contextmanager
+def filming(node: Node, settings: Settings, journal: Journal) -> Iterator[None]:
+    rate, due = settings.runs.video_rate, time.monotonic()
+
+    def keep(data: bytes) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            due = max(due + 1 / rate, now)
+            with suppress(Lmm3dpError):  # the next look names a bad frame
+                journal.film(to_color(deserialize_message(data, Image)))
+
+    topic = f"{next(iter(settings.cameras.values())).namespace}/{COLOR}"
+    with subscribed(node, Image, topic, keep, IMAGE_QOS, raw=True) if rate else nullcontext():
+        yield
 
 
 def to_marker(instruction: str, feedback: Feedback) -> Marker:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.observation import Observation
+from lmm3dp_planner.journal import Journal
 from lmm3dp_planner.library import SkillLibrary
 from lmm3dp_planner.memory import Lesson
 
@@ -100,6 +101,7 @@ class Task:
     corrections: list[str] = field(default_factory=list)  # a person's, during this task
     heeded: list[Critique] = field(default_factory=list)  # the critiques that changed a plan
     feedback: Feedback = Feedback()
+    journal: Journal = field(default_factory=Journal)
 
     @property
     def steps(self) -> tuple[str, ...]:
@@ -110,6 +112,7 @@ class Task:
         if plan is not None:
             now = replace(now, plan=tuple(plan), step=plan[0] if plan else "")
         self.feedback = now
+        self.journal.note("phase", phase=phase)
         if self.report:
             self.report(now)
 

@@ -8,6 +8,7 @@ from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_planner.confirmation import Confirmation
 from lmm3dp_planner.experience import Experience
+from lmm3dp_planner.journal import Journal
 from lmm3dp_planner.library import load_library
 from lmm3dp_planner.proposals import SkillMissing
 from lmm3dp_planner.task import (
@@ -64,6 +65,7 @@ class TaskLoop:
         raise_if_cancelled(task.cancel)
         task.announce("looking")
         observation = self.sensors.observe()
+        task.journal.look(observation)
         self._corrected(task)
         critiques: list[Critique] = []
         objections: list[Critique] = []
@@ -75,6 +77,13 @@ class TaskLoop:
                 task.announce("reviewing", plan.steps)
                 if reason := self.critic.review(task.library, observation, plan.steps, task.cancel):
                     critiques.append(Critique(plan.steps[0], reason))
+            task.journal.note(
+                "plan",
+                steps=plan.steps,
+                remark=plan.remark,
+                objection=reason or "",
+                reviewed=task.feedback.phase == "reviewing",
+            )
             if not reason:
                 task.heeded += [each for each in critiques if each.step not in plan.steps[:1]]
                 return plan
@@ -99,9 +108,11 @@ class TaskLoop:
     def _attempt(self, task: Task, steps: tuple[str, ...]) -> Lmm3dpError | None:
         raise_if_cancelled(task.cancel)
         task.announce("acting", steps)
+        task.journal.note("skill", step=steps[0])
         try:
             self.skills.run(steps[0], task.cancel)
         except Lmm3dpError as error:
+            task.journal.note("skill_failed", error=error.code.name, message=error.message)
             task.attempts.append(Attempt(steps, error))
             latest = task.attempts[-MAX_OUT_OF_REACH:]
             too_far = sum(each.error.code in OUT_OF_REACH for each in latest if each.error)
@@ -121,7 +132,10 @@ class TaskLoop:
         return not self._corrected(task) and approved
 
     def _corrected(self, task: Task) -> bool:
-        return bool(self.experience and self.experience.take_corrections(task))
+        corrected = bool(self.experience and self.experience.take_corrections(task))
+        if corrected:
+            task.journal.note("correction", texts=task.corrections)
+        return corrected
 
     def _stop_if_going_in_circles(self, task: Task, steps: tuple[str, ...]) -> None:
         tries = [attempt for attempt in task.attempts if attempt.plan == steps]
@@ -141,11 +155,12 @@ class TaskLoop:
         instruction: str,
         cancel: Event | None = None,
         report: Callable[[Feedback], None] | None = None,
+        journal: Journal | None = None,
     ) -> TaskResult:
         """Carry an instruction out. Every expected failure is a result, not an exception."""
         task = None
         try:
-            task = self._begin(instruction, cancel or Event(), report)
+            task = self._begin(instruction, cancel or Event(), report, journal)
             last = self._carry_out(task) if self.closed_loop else self._carry_out_blindly(task)
         except Lmm3dpError as error:
             return self._failure(error, task.steps if task else ())
@@ -154,21 +169,27 @@ class TaskLoop:
         message = f"{'Done.' if task.steps else 'Nothing to do.'} {last.remark}".strip()
         return TaskResult(ErrorCode.NONE, message, task.steps, self.planner.name)
 
-    def first_plan(self, instruction: str) -> TaskResult:
+    def first_plan(self, instruction: str, journal: Journal | None = None) -> TaskResult:
         """The first plan that passes the critic, as the result's steps. Nothing moves."""
         try:
-            plan = self._look_and_plan(self._begin(instruction, Event(), None))
+            plan = self._look_and_plan(self._begin(instruction, Event(), None, journal))
         except Lmm3dpError as error:
             return self._failure(error, ())
         return TaskResult(ErrorCode.NONE, plan.remark, plan.steps, self.planner.name)
 
     def _begin(
-        self, instruction: str, cancel: Event, report: Callable[[Feedback], None] | None
+        self,
+        instruction: str,
+        cancel: Event,
+        report: Callable[[Feedback], None] | None,
+        journal: Journal | None,
     ) -> Task:
         # Read anew for each task, so that a skill just taught is used at once.
         task = Task(checked_instruction(instruction), load_library(), cancel, report)
+        task.journal = journal or task.journal
         if self.experience:
             self.experience.recall(task)
+            task.journal.note("lessons", texts=[lesson.text for lesson in task.lessons])
         self.planner.begin(task)
         return task
 

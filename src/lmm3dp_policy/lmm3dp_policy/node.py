@@ -8,6 +8,7 @@ from rclpy.node import Node
 from lmm3dp_core.checkpoints import Reloading
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import GoalServer, read_checkpoint, read_settings, run_node
+from lmm3dp_core.ros.messages import to_feedback
 from lmm3dp_core.ros.pulse import RUN_SKILL
 from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_perception.ros import RosPerception
@@ -34,7 +35,7 @@ def _start(node: Node) -> GoalServer:
         publish: Callable[[RunSkill.Feedback], None],
     ) -> None:
         def report(index: int, decision: Decision) -> None:
-            publish(RunSkill.Feedback(keyframe=index, confidence=decision.confidence))
+            publish(to_feedback(decision.as_choice(index)))
             display.show(decision)
 
         if not goal.instruction.strip():

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose, nearest_twin
-from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.motion import Choice, Keyframe
 from lmm3dp_core.robot_model import RobotModel, twin_with_room
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.field import FeatureField
@@ -21,6 +22,7 @@ from lmm3dp_policy.transformer import KeyframeTransformer
 
 # A skill that turns the wrist further than this must start with room for it.
 _LARGE_TWIST = math.radians(30)
+_POINTS_ON_RECORD = 80
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,13 @@ class Decision:
     is_last: bool
     confidence: float  # 0 to 1: that what the instruction names is in view
     scored: tuple[Array, Array] | None = None  # the field's points (n, 3), and their logits (n,)
+    checkpoint: str = ""
+
+    def as_choice(self, number: int) -> Choice:
+        points, logits = self.scored or (np.empty((0, 3)), np.empty(0))
+        best = np.argsort(logits)[-_POINTS_ON_RECORD:]
+        scores = np.c_[points[best], np.exp(logits[best] - logits.max(initial=-np.inf))]
+        return Choice(number, self.keyframe, self.confidence, scores, self.checkpoint)
 
 
 class Policy:
@@ -78,5 +87,9 @@ class Policy:
         confidence = float(prediction.relevance[0].logsumexp(0).sigmoid())
         keyframe = Keyframe(pose, gripper_open, avoid_collisions)
         return Decision(
-            keyframe, is_last, confidence, (field.points, prediction.relevance[0].numpy())
+            keyframe,
+            is_last,
+            confidence,
+            (field.points, prediction.relevance[0].numpy()),
+            self._digest,
         )

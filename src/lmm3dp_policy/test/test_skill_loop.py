@@ -68,6 +68,12 @@ def test_a_grasp_that_closed_on_nothing_is_tried_once_more():
     assert cell.moves == " ".join(["open shut open open home"] * 2)
 
 
+def test_a_fist_made_after_a_planned_move_is_no_missed_grasp(monkeypatch):
+    monkeypatch.setitem(globals(), "GRASP", [Keyframe(GRASP[0].pose, False, True), *GRASP[1:]])
+    cell = Cell(widths=(0,))
+    assert (cell.run(), cell.moves) == (ErrorCode.NONE, "shut shut shut home")
+
+
 @pytest.mark.parametrize(("width", "confidence"), [(0.08, 0.1), (0.04, 0.01)])
 def test_it_declines_without_moving_when_nothing_fits(width, confidence):
     cell = Cell(confidence=confidence)

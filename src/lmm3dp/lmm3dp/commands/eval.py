@@ -1,7 +1,7 @@
 """Score scenario files, or shipped suites of them, in the simulated kitchen."""
 
 import argparse
-import time
+from datetime import datetime
 from pathlib import Path
 
 from lmm3dp.arguments import positive_int
@@ -32,12 +32,13 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.evaluation.scores import Score, score_table, scores_json
     from lmm3dp.evaluation.suites import load_cells
     from lmm3dp.evaluation.trial import Options, Trial, run_trial
+    from lmm3dp.reports.evaluation_page import evaluation_page
     from lmm3dp_core.parallel import parallel_map
     from lmm3dp_perception.weights import POLICY_FILE, Weights
 
     checkpoint = checkpoint_folder(args.checkpoint)
     cells, digest = load_cells(args.targets), Weights(checkpoint / POLICY_FILE).digest
-    pictures = user_home() / "evaluations" / time.strftime("%Y%m%d-%H%M%S")
+    pictures = user_home() / "evaluations" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
     options = Options(
         args.config,
         checkpoint,
@@ -67,8 +68,8 @@ def run(args: argparse.Namespace) -> int:
     Console().print(score_table(scores))
     planners = {result.planner for score in scores for result in score.results} - {""}
     print(f"Seed {args.seed}, checkpoint {digest}, planner {', '.join(planners) or 'none'}.")
-    if pictures.exists():
-        print(f"Pictures of the failures: {pictures}")
     if args.json:
         write_atomically(args.json, scores_json(scores, args.seed, digest))
+    write_atomically(pictures / "index.html", evaluation_page(scores, args.seed, digest).encode())
+    print(f"The plots, and each failure: {pictures / 'index.html'}")
     return 0

@@ -10,6 +10,7 @@ from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.settings import Settings
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_perception.pipeline import FieldBuilder
+from lmm3dp_planner.journal import Journal
 from lmm3dp_policy.policy import Decision, Policy
 from lmm3dp_policy.skill_loop import SkillLoop
 from lmm3dp_sim.scenario import Scenario
@@ -33,18 +34,22 @@ class Rig:
         scenario: Scenario,
         rng: np.random.Generator,
         motion_planner: str = "builtin",
+        journal: Journal | None = None,
     ) -> None:
         self._networks, self._world, self._scenario, self._rng = networks, world, scenario, rng
         self._loop = SkillLoop(
             settings, self, self, direct_executor(settings, world, motion_planner)
         )
+        self._journal = journal or Journal()
         self.attempts: list[str] = []
         self.errors: list[Lmm3dpError] = []
 
     def run(self, instruction: str, cancel: Event) -> None:
         self.attempts.append(instruction)
         try:
-            self._loop.run(instruction, cancel)
+            self._loop.run(
+                instruction, cancel, lambda n, made: self._journal.keyframe(made.as_choice(n))
+            )
         except Lmm3dpError as error:
             self.errors.append(error)
             raise
@@ -54,7 +59,10 @@ class Rig:
                     self._world.disturb(change)
 
     def observe(self, with_features: bool) -> FeatureField:
-        return self._networks.fields.build(self._world.observe(), with_features)
+        observation = self._world.observe()
+        self._journal.see(observation)
+        self._journal.film(observation.frames["front"].color)
+        return self._networks.fields.build(observation, with_features)
 
     def decide(self, instruction: str, field: FeatureField, step: int) -> Decision:
         decision = self._networks.policy.decide(instruction, field, step)

@@ -1,7 +1,8 @@
 """One trial: build the world, give the instruction, and judge the settled scene."""
 
 import io
-from contextlib import closing, suppress
+import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from PIL import Image
 from lmm3dp.evaluation.rig import Networks, Rig
 from lmm3dp.evaluation.verdict import TrialResult, failure_cause
 from lmm3dp.paths import SETTINGS
+from lmm3dp.reports.run_page import run_page
 from lmm3dp.seeds import seed_for
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
@@ -20,7 +22,8 @@ from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import load_settings
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_perception.scene_reader import SceneReader
-from lmm3dp_planner.factory import build_task_loop
+from lmm3dp_planner.factory import build_task_loop, choose_planner
+from lmm3dp_planner.journal import Journal
 from lmm3dp_planner.library import load_library
 from lmm3dp_planner.task import TaskResult
 from lmm3dp_policy.policy import Policy
@@ -59,11 +62,25 @@ def run_trial(trial: Trial) -> TrialResult:
     settings = _settings(SETTINGS, options.config)
     networks = _networks(options.config, options.checkpoint, options.reference)
     seed = seed_for("evaluation", options.seed, trial.cell, trial.index)
-    with closing(World(settings, scenario, seed)) as world:
-        rig = Rig(
-            settings, networks, world, scenario, np.random.default_rng(seed), options.motion_planner
+    name = f"{trial.suite}-{trial.cell}-{trial.index}"
+    with closing(World(settings, scenario, seed)) as world, tempfile.TemporaryDirectory() as run:
+        journal = Journal(Path(run))
+        journal.begin(
+            scenario.instruction,
+            "" if scenario.skill else choose_planner(options.planner),
+            seed=options.seed,
+            scenario=scenario.model_dump(mode="json", exclude_defaults=True),
         )
-        task = _instruct(trial, world, rig)
+        rig = Rig(
+            settings,
+            networks,
+            world,
+            scenario,
+            np.random.default_rng(seed),
+            options.motion_planner,
+            journal,
+        )
+        task = _instruct(trial, world, rig, journal)
         world.step(SETTLING_TIME)
         scene = true_scene(world.true_state)
         steps = task.steps if task and scenario.plan_only else tuple(rig.attempts)
@@ -73,8 +90,12 @@ def run_trial(trial: Trial) -> TrialResult:
         cause, picture = "", None
         if problems:
             cause = failure_cause(scenario, scene, rig.errors, task)
-            picture = options.pictures / f"{trial.suite}-{trial.cell}-{trial.index}.jpg"
+            picture = options.pictures / f"{name}.jpg"
             _save_picture(world, picture)
+            journal.look(world.observe())
+            verdict = f"The judge found that {'; '.join(problems)} ({cause})."
+            journal.end("failed", task.error_code if task else ErrorCode.NONE, verdict)
+            write_atomically(picture.with_suffix(".html"), run_page(Path(run)).encode())
     return TrialResult(
         index=trial.index,
         instruction=scenario.instruction,
@@ -94,11 +115,14 @@ def _networks(config: Path, checkpoint: Path, reference: bool) -> Networks:
     return Networks(fields, Policy(checkpoint))
 
 
-def _instruct(trial: Trial, world: World, rig: Rig) -> TaskResult | None:
+def _instruct(trial: Trial, world: World, rig: Rig, journal: Journal) -> TaskResult | None:
     scenario, options = trial.scenario, trial.options
     if scenario.skill:
-        with suppress(Lmm3dpError):  # the rig keeps it
+        journal.note("skill", step=scenario.instruction)
+        try:
             rig.run(scenario.instruction, Event())
+        except Lmm3dpError as error:
+            journal.note("skill_failed", error=error.code.name, message=error.message)
         return None
     loop = build_task_loop(
         world,
@@ -110,7 +134,9 @@ def _instruct(trial: Trial, world: World, rig: Rig) -> TaskResult | None:
         critic=options.critic,
         remember=False,
     )
-    return (loop.first_plan if scenario.plan_only else loop.run)(scenario.instruction)
+    return (loop.first_plan if scenario.plan_only else loop.run)(
+        scenario.instruction, journal=journal
+    )
 
 
 def _outcome(task: TaskResult | None, rig: Rig) -> str:

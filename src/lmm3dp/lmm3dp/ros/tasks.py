@@ -57,15 +57,21 @@ def send_task(client: ActionLink, instruction: str, cancel: Event) -> RunTask.Re
                 print(f"  {name + ':':<8}{text}", flush=True)
             shown[name] = text
 
-    # Bytes that are not text would crash the conversion to a message.
-    goal = RunTask.Goal(instruction=instruction.encode(errors="replace").decode())
+    goal = RunTask.Goal(instruction=as_text(instruction))
     return call_action(client, goal, cancel, TASK_TIMEOUT, show).result
+
+
+def as_text(typed: str) -> str:
+    """Bytes that are not text would crash the conversion to a message."""
+    return typed.encode(errors="replace").decode()
 
 
 def print_result(result: RunTask.Result) -> None:
     """Raises the error of a task that failed."""
     if result.planner:
         print(f"Planner: {result.planner}. Skills run: {'; '.join(result.steps) or 'none'}.")
+    if result.run and not result.success:
+        print(f"To see why: report {result.run}")
     raise_if_failed(result)
     print(result.message)
 

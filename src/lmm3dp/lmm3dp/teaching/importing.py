@@ -51,14 +51,13 @@ def import_all(
         if copy := collection.copy_of(demonstration):
             print(f"{source}: imported before, as {copy}")
         else:
-            print(
-                f"{source}: {len(demonstration.steps)} keyframes, in {collection.add(demonstration)}"
-            )
+            folder = collection.add(demonstration)
+            print(f"{source}: {len(demonstration.steps)} keyframes, in {folder}")
     _offer_workspace(collection, settings.workspace)
     if refused:
         raise Lmm3dpError(
             ErrorCode.BAD_FILE,
-            f"{refused} of {len(sources)} were refused, as above. Any others are kept.",
+            f"{refused} of {len(sources)} were refused. Any others are kept.",
         )
 
 

@@ -11,7 +11,8 @@ from sensor_msgs.msg import PointCloud2, PointField
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
-from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.motion import Choice, Keyframe
+from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -55,6 +56,10 @@ def to_pose(pose: Pose) -> PoseMessage:
     )
 
 
+def from_pose(message: PoseMessage) -> Pose:
+    return _pose(message.position, message.orientation)
+
+
 def to_keyframe(keyframe: Keyframe) -> KeyframeMessage:
     return KeyframeMessage(
         pose=to_pose(keyframe.pose),
@@ -64,8 +69,22 @@ def to_keyframe(keyframe: Keyframe) -> KeyframeMessage:
 
 
 def from_keyframe(message: KeyframeMessage) -> Keyframe:
-    pose = _pose(message.pose.position, message.pose.orientation)
-    return Keyframe(pose, message.gripper_open, message.avoid_collisions)
+    return Keyframe(from_pose(message.pose), message.gripper_open, message.avoid_collisions)
+
+
+def to_feedback(choice: Choice) -> RunSkill.Feedback:
+    return RunSkill.Feedback(
+        keyframe=choice.number,
+        confidence=choice.confidence,
+        target=to_keyframe(choice.keyframe),
+        scores=to_floats(choice.scores),
+        checkpoint=choice.checkpoint,
+    )
+
+
+def from_feedback(message: RunSkill.Feedback) -> Choice:
+    keyframe, scores = from_keyframe(message.target), np.reshape(message.scores, (-1, 4))
+    return Choice(message.keyframe, keyframe, message.confidence, scores, message.checkpoint)
 
 
 def to_cloud(points: Array, frame: str, **channels: Array) -> PointCloud2:

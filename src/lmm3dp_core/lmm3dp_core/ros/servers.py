@@ -26,7 +26,16 @@ class GoalServer(ActionServer):
     When another node of the graph dies, the goal is halted, and aborted with NODE_UNAVAILABLE.
     """
 
-    def __init__(self, node: Node, action_type: type, name: str, work: GoalWork) -> None:
+    def __init__(
+        self,
+        node: Node,
+        action_type: type,
+        name: str,
+        work: GoalWork,
+        on_end: Callable[[Any], None] = lambda _result: None,
+    ) -> None:
+        """`on_end` gets the final result of each goal that `work` was given."""
+        self._on_end = on_end
         self._host = node
         self._name = name
         self._work = work
@@ -71,6 +80,7 @@ class GoalServer(ActionServer):
                 f"The node that serves {self._lost} has died, so the arm has stopped. "
                 "Send the task again: it waits for the node to be back."
             )
+        await in_worker(self._host, lambda: self._on_end(result))
         if result.success:
             handle.succeed()
         elif handle.is_cancel_requested:

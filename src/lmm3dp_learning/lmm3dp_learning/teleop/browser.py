@@ -61,7 +61,7 @@ class Browser:
 
     def _look(self, feed: Feed) -> None:
         cloud = build_cloud(feed.observe(), self._workspace, RobotModel())
-        self._view.show_cloud(cloud.points, (255 * cloud.colors).astype(np.uint8))
+        self._view.show_cloud(cloud.points, cloud.colors)
 
     def _enable(self, enabled: bool) -> None:
         self._handle.visible = enabled

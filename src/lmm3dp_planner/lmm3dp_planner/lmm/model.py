@@ -44,8 +44,8 @@ class Model:
         self._server, self._max_requests = server, max_requests
         self.begin_task()
 
-    def begin_task(self) -> None:
-        self._recorder = Recorder(self._server.model)
+    def begin_task(self, run: Path | None = None) -> None:
+        self._recorder = Recorder(self._server.model, run)
         self._requests = 0
 
     def ask(

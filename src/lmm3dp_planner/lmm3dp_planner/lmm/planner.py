@@ -27,7 +27,7 @@ class LmmPlanner:
             self._earlier += [each.step for each in self._task.attempts if not each.error]
             del self._earlier[:-MAX_EARLIER_STEPS]
         self._task = task
-        self._model.begin_task()
+        self._model.begin_task(task.journal.lasting_folder)
 
     def plan(self, task: Task, observation: Observation, critiques: Sequence[Critique]) -> Plan:
         reply = self._model.ask(

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import uuid
 from collections.abc import Iterator
 from datetime import datetime
@@ -37,10 +38,11 @@ class Record(StrictModel):
 
 
 class Recorder:
-    def __init__(self, model: str) -> None:
-        self.folder = (
-            user_home() / "exchanges" / f"{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}"
-        )
+    def __init__(self, model: str, run: Path | None = None) -> None:
+        """With the folder of a `run` record, it writes there, and links to it from `exchanges`."""
+        own = f"{datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:6]}"
+        self._listed = user_home() / "exchanges" / (run.name if run else own)
+        self.folder = run or self._listed
         self._model = model
         self._exchanges: list[Exchange] = []
 
@@ -65,7 +67,10 @@ class Recorder:
             for camera, name in names.items():
                 write_atomically(self.folder / name, request.images[camera])
             write_atomically(self.folder / FILE_NAME, record.model_dump_json(indent=1).encode())
-        except Lmm3dpError as error:
+            if not self._listed.exists():
+                self._listed.parent.mkdir(exist_ok=True)
+                self._listed.symlink_to(os.path.relpath(self.folder, self._listed.parent))
+        except (Lmm3dpError, OSError) as error:
             _log.warning("The task goes on without a record: %s", error)
 
 

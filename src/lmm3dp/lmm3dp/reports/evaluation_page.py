@@ -1,0 +1,22 @@
+"""An evaluation's scores beside the paper's, with a link to each failed trial's page."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from pydantic import RootModel
+
+from lmm3dp.evaluation.scores import Score
+from lmm3dp.paths import PAPER_SCORES
+from lmm3dp.reports.pages import render
+from lmm3dp_core.files import load_yaml
+
+
+def evaluation_page(scores: list[Score], seed: int, checkpoint: str) -> str:
+    return render(
+        "evaluation.html",
+        scores=scores,
+        seed=seed,
+        checkpoint=checkpoint,
+        paper=load_yaml(PAPER_SCORES, RootModel[dict[str, dict[str, float]]]).root,
+        link=lambda failure: quote(Path(failure.picture).with_suffix(".html").name),
+    )

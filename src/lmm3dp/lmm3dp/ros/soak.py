@@ -1,0 +1,132 @@
+"""Many tasks through one simulated graph, with cancels, refusals and faults among them."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import psutil
+from rclpy.node import Node
+
+from lmm3dp.client import Commander, Goal, Result
+from lmm3dp.reports.record import find_run, load_run
+from lmm3dp.ros.services import inject_fault
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+
+SCENE = "objects: {duck: counter, pineapple: counter}"
+HANG = 300.0  # seconds for one task
+# Of every 20 tasks.
+KINDS = {"faucet": 3, "carry": 1, "cancel": 3, "stop": 1, "fault": 4, "refusal": 5, "nothing": 3}
+FAULTS = [
+    ("dead_camera", "front"),
+    ("frozen_camera", "wrist"),
+    ("frozen_image", "front"),
+    ("stale_joint_states", ""),
+    ("controller_abort", ""),
+    ("reflex", ""),
+]
+REFUSALS = ("Sing a song.", " ", "Pick up the milk.", "Put the sink in the duck.", "x" * 2000)
+# What a process may gain after the warm-up, and still count as flat.
+SLACK = {"megabytes": 50, "threads": 2, "files": 2}
+
+Usage = dict[str, dict[str, float]]
+
+
+@dataclass
+class Soak:
+    robot: Commander
+    node: Node
+    rng: np.random.Generator
+    endings: Counter[str] = field(default_factory=Counter)
+    problems: list[str] = field(default_factory=list)
+    longest: float = 0
+    _toggles: Counter[str] = field(default_factory=Counter)
+
+    def kinds(self, count: int) -> Iterator[str]:
+        """Killed nodes come first, since a restart would hide a leak."""
+        deck = [kind for kind, share in KINDS.items() for _ in range(share)]
+        dealt = [str(kind) for _ in range(count) for kind in self.rng.permutation(deck)]
+        yield from ["kill executor", "kill policy", *dealt][:count]
+
+    def run(self, kind: str) -> Result:
+        began = time.monotonic()
+        result = self._perform(kind)
+        self.longest = max(self.longest, time.monotonic() - began)
+        self.endings[
+            f"{kind.split()[0]}: {result.error_code.name if result.error_code else result.outcome}"
+        ] += 1
+        if result.error_code == ErrorCode.INTERNAL:
+            self.problems.append(f"{result.run}: {result.message}")
+        self._check_record(result)
+        return result
+
+    def _perform(self, kind: str) -> Result:
+        if kind == "refusal":
+            return self.robot.run_task(REFUSALS[self._turn(kind) % len(REFUSALS)], HANG)
+        if kind == "nothing":
+            return self.robot.run_task("Close the left drawer.", HANG)
+        if kind == "carry":
+            place = ("in the sink", "on the counter")[self._turn(kind) % 2]
+            return self.robot.run_task(f"Put the duck {place}.", HANG)
+        if kind == "faucet":
+            return self.robot.run_task(
+                f"Turn {('on', 'off')[self._turn(kind) % 2]} the faucet.", HANG
+            )
+        task = self._under_way()
+        if kind == "cancel":
+            return task.cancel()
+        if kind == "stop":
+            self.robot.stop()
+            return task.result(HANG)
+        killed = ("killed_node", kind.removeprefix("kill "))
+        fault, target = FAULTS[self._turn(kind) % len(FAULTS)] if kind == "fault" else killed
+        inject_fault(self.node, fault, target)
+        result = task.result(HANG)
+        inject_fault(self.node, "none")
+        if fault == "reflex":
+            self.robot.recover()
+        return result
+
+    def _under_way(self) -> Goal:
+        task = self.robot.start_task("Open the right drawer, and then close it.")
+        next((each for each in task.feedback(HANG) if each.phase == "acting"), None)
+        time.sleep(self.rng.uniform(0, 1.5))
+        return task
+
+    def _turn(self, kind: str) -> int:
+        self._toggles[kind] += 1
+        return self._toggles[kind] - 1
+
+    def _check_record(self, result: Result) -> None:
+        try:
+            run = load_run(find_run(result.run))
+        except Lmm3dpError as error:
+            self.problems.append(error.message)
+            return
+        end = run.first("end")
+        if run.damage or not end or end.message != result.message:
+            self.problems.append(f"The record {result.run} does not tell how its task ended.")
+
+
+def usage(pids: dict[str, int]) -> Usage:
+    def of(process: psutil.Process) -> dict[str, Any]:
+        megabytes = round(process.memory_info().rss / 1e6)
+        return {
+            "megabytes": megabytes,
+            "threads": process.num_threads(),
+            "files": process.num_fds(),
+        }
+
+    return {name: of(psutil.Process(pid)) for name, pid in pids.items()}
+
+
+def growth(samples: list[Usage]) -> Iterator[tuple[str, str, float, float]]:
+    """For each node and resource: its median in the second quarter of the run, and in the last."""
+    quarter = max(len(samples) // 4, 1)
+    for name in samples[-1]:
+        for resource in SLACK:
+            values = [sample[name][resource] for sample in samples]
+            warm = values[quarter : 2 * quarter] or values
+            yield name, resource, float(np.median(warm)), float(np.median(values[-quarter:]))

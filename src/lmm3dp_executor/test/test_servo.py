@@ -1,0 +1,50 @@
+"""The limits of teleoperation."""
+
+import numpy as np
+import pytest
+
+from lmm3dp.paths import SETTINGS
+from lmm3dp_core.observation import RobotState
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import Box, load_settings
+from lmm3dp_executor.servo import HORIZON, Servo
+
+CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+START = RobotState(np.array(CELL.robot.home), 0.08)
+HAND = ROBOT.tcp_pose(START.joints)
+
+
+def follow(servo, target, steps=200):
+    state, path = START, [HAND.position]
+    while len(path) <= steps and (step := servo.step(state, target)):
+        assert not step.velocities[-1].any()
+        state = RobotState(step.positions[-1], 0.08)
+        path.append(ROBOT.tcp_pose(state.joints).position)
+    return np.array(path)
+
+
+@pytest.mark.parametrize(("shift", "share"), [([0, 0.2, 0], 1), ([0, 0, -0.2], 0.4)])
+def test_it_arrives_within_the_speed_limit_which_is_lower_head_on(shift, share):
+    path = follow(Servo(CELL), HAND.translated(shift))
+    assert path[-1] - HAND.position == pytest.approx(shift, abs=0.001)
+    peak = 1.5 * np.linalg.norm(np.diff(path, axis=0), axis=1).max() / HORIZON
+    assert peak == pytest.approx(share * CELL.motion.contact_speed, rel=0.05)
+
+
+def test_it_stops_at_the_workspaces_edge():
+    path = follow(Servo(CELL), HAND.translated([0, 0, 5]))
+    assert path[-1, 2] == pytest.approx(CELL.workspace.high[2], abs=0.001)
+
+
+def test_it_stops_short_of_fixed_geometry():
+    shelf = Box(low=(0.3, -1, -1), high=(1, 1, 0.2))
+    servo = Servo(CELL.model_copy(update={"fixed_geometry": (shelf,)}))
+    assert 0.2 < follow(servo, HAND.translated([0, 0, -0.3]))[-1, 2] < 0.23
+
+
+def test_after_a_contact_it_only_backs_away():
+    servo, down = Servo(CELL), HAND.translated([0, 0, -0.02])
+    assert servo.step(START, down)
+    servo.note_contact(START)
+    assert servo.step(START, down) is None
+    assert servo.step(START, HAND.translated([0, 0, 0.02]))

@@ -1,0 +1,72 @@
+"""RLBench's episodes, and pickles that are not what they claim."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import Box
+from lmm3dp_learning.pickles import load_plain, numbers
+from lmm3dp_learning.rlbench import EPISODE_FILE, read_episode
+from lmm3dp_perception.cloud import build_cloud
+from outside_data import SAMPLES
+
+EPISODES = sorted((SAMPLES / "rlbench").rglob(EPISODE_FILE))
+
+
+class Touches:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def test_a_pickle_that_would_run_code_is_refused_by_name(tmp_path):
+    (tmp_path / EPISODE_FILE).write_bytes(pickle.dumps(Touches(tmp_path / "ran")))
+    with pytest.raises(Lmm3dpError, match=rf"{EPISODE_FILE}: it names \S+, which is no plain data"):
+        read_episode(tmp_path, ["front"], "open it")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("protocol", [3, 4, 5])
+@pytest.mark.parametrize(
+    "value", [np.arange(6, dtype=">f4").reshape(2, 3), np.eye(2, 3).T, np.float64(0.5), [1, 2]]
+)
+def test_arrays_come_back_without_numpys_unpickling(value, protocol, tmp_path):
+    (tmp_path / "x").write_bytes(pickle.dumps(value, protocol))
+    assert numbers(load_plain(tmp_path / "x")).tolist() == np.asarray(value).tolist()
+
+
+def test_a_cut_off_pickle_is_refused_by_name(tmp_path):
+    (tmp_path / EPISODE_FILE).write_bytes(pickle.dumps(list(range(99)))[:50])
+    with pytest.raises(Lmm3dpError, match=f"{EPISODE_FILE}: pickle data was truncated"):
+        read_episode(tmp_path, ["front"], "open it")
+
+
+@pytest.mark.skipif(not EPISODES, reason="the RLBench samples are not here")
+def test_the_samples_views_and_arm_line_up():
+    box, robot = Box(low=(0.1, -0.5, -0.05), high=(0.9, 0.5, 0.6)), RobotModel()
+    for file in EPISODES:
+        shown = read_episode(file.parent, ["front", "wrist"], None)
+        assert shown.instruction.startswith("open the")
+        flags = [
+            (step.keyframe.avoid_collisions, step.keyframe.gripper_open) for step in shown.steps
+        ]
+        assert flags == [(True, True), (False, False), (False, False)]
+        for before, step in zip(shown.steps, shown.steps[1:], strict=False):
+            assert (
+                robot.tcp_pose(step.observation.robot.joints).distance_to(before.keyframe.pose)
+                < 0.003
+            )
+        view = shown.steps[0].observation
+        front, wrist = (
+            build_cloud(type(view)({name: frame}, view.robot), box, robot).points
+            for name, frame in view.frames.items()
+        )
+        # Each sees much that the other does not; what both see is within a voxel.
+        assert np.percentile(KDTree(front).query(wrist)[0], 25) < 0.006

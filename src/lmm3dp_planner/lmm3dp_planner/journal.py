@@ -1,0 +1,131 @@
+"""Writes a task's record as the task goes, so that a crash leaves all that happened before it."""
+
+import io
+import json
+import logging
+import time
+from dataclasses import replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from PIL import Image
+
+from lmm3dp_core.drawing import draw_gripper
+from lmm3dp_core.errors import ErrorCode
+from lmm3dp_core.files import user_home
+from lmm3dp_core.geometry import Array
+from lmm3dp_core.motion import Choice
+from lmm3dp_core.observation import CameraFrame, Observation
+
+FORMAT_VERSION = 1
+EVENTS_FILE, VIDEO_FILE = "events.jsonl", "video.mjpeg"
+
+_WIDEST, _QUALITY, _LONGEST_TEXT = 640, 75, 2000
+
+_log = logging.getLogger(__name__)
+
+
+def runs_folder() -> Path:
+    return user_home() / "runs"
+
+
+def new_run_folder() -> Path:
+    """Names sort by time."""
+    return runs_folder() / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
+
+
+class Journal:
+    """Without a `folder` it keeps nothing. A full disk ends the record, and never the task."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder, self._began, self._lock = folder, time.monotonic(), Lock()
+        self._numbers, self._writing = count(), folder is not None
+        self._view: CameraFrame | None = None
+
+    @property
+    def lasting_folder(self) -> Path | None:
+        """Unless it is scratch, as that of an evaluation's trial is."""
+        return self.folder if self.folder and self.folder.parent == runs_folder() else None
+
+    def begin(self, instruction: str, planner: str, **configuration: Any) -> None:
+        self.note(
+            "start",
+            format_version=FORMAT_VERSION,
+            time=datetime.now().astimezone().isoformat(timespec="seconds"),
+            instruction=instruction[:_LONGEST_TEXT],
+            planner=planner,
+            configuration=configuration,
+        )
+
+    def note(self, kind: str, **fields: Any) -> None:
+        event = {"kind": kind, "at": round(time.monotonic() - self._began, 3), **fields}
+        self._append(EVENTS_FILE, json.dumps(event).encode() + b"\n")
+
+    def see(self, observation: Observation) -> None:
+        """Keyframes are drawn on its first camera's view."""
+        self._view = next(iter(observation.frames.values()), None)
+
+    def look(self, observation: Observation) -> None:
+        if self._writing:
+            self.see(observation)
+            frames = observation.frames
+            images = {
+                name: self._keep(Image.fromarray(frame.color)) for name, frame in frames.items()
+            }
+            self.note("look", images=images)
+
+    def film(self, color: Array) -> None:
+        """A frame of the first camera, which stands still."""
+        if self._view and self._view.color.shape == color.shape:
+            self._view = replace(self._view, color=color)
+        self._append(VIDEO_FILE, _jpeg(Image.fromarray(color)))
+
+    def keyframe(self, choice: Choice) -> None:
+        view, keyframe, image = self._view, choice.keyframe, ""
+        if view and self._writing:
+            height, width = view.depth.shape
+            image = self._keep(draw_gripper(view, keyframe, (width, height), choice.scores))
+        self.note(
+            "keyframe",
+            number=choice.number,
+            position=keyframe.pose.position.round(4).tolist(),
+            xyzw=keyframe.pose.xyzw.round(4).tolist(),
+            gripper_open=keyframe.gripper_open,
+            avoid_collisions=keyframe.avoid_collisions,
+            confidence=round(choice.confidence, 3),
+            checkpoint=choice.checkpoint,
+            image=image,
+        )
+
+    def end(self, outcome: str, code: ErrorCode, message: str) -> None:
+        self.note("end", outcome=outcome, error=code.name if code else "", message=message)
+        self._writing = False
+
+    def _keep(self, image: Image.Image) -> str:
+        name = f"{next(self._numbers):04}.jpg"
+        self._append(name, _jpeg(image))
+        return name
+
+    def _append(self, name: str, content: bytes) -> None:
+        with self._lock:
+            if not (self._writing and self.folder):
+                return
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                with (self.folder / name).open("ab") as file:
+                    file.write(content)
+            except OSError as error:
+                self._writing = False
+                _log.warning(
+                    "The task goes on without its record %s: %s", self.folder, error.strerror
+                )
+
+
+def _jpeg(image: Image.Image) -> bytes:
+    image.thumbnail((_WIDEST, _WIDEST))
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=_QUALITY)
+    return buffer.getvalue()

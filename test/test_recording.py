@@ -1,0 +1,188 @@
+"""`record`, over the real graph."""
+
+import os
+import signal
+import subprocess
+import time
+from threading import Event
+
+import numpy as np
+import pytest
+from action_msgs.msg import GoalStatus
+
+from browser import browser_page, free_port, needs_browser
+from graph_tools import (
+    LMM3DP,
+    PATIENCE,
+    Background,
+    assert_comes_to_rest,
+    run_to_end,
+    running_only,
+    travel,
+    watching_joints,
+)
+from lmm3dp.ros.services import trigger
+from lmm3dp.teaching.collection import Collection
+from lmm3dp_core.browser_view import EYE, FIELD_OF_VIEW, LOOK_AT
+from lmm3dp_core.errors import ErrorCode
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.ros import connect_action, read_robot_state, wait_until
+from lmm3dp_core.ros.clients import await_result, send_goal
+from lmm3dp_core.ros.messages import to_keyframe
+from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, STOP, TARGET
+from lmm3dp_interfaces.action import MoveToKeyframe
+from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
+from lmm3dp_learning.demonstration import load_outline
+from lmm3dp_learning.review import pattern
+
+
+def test_an_unsteady_press_is_recorded_as_a_bag_that_imports_the_same(tmp_path):
+    options = ["--scripted", "--human", "--demos", "1", "--keep-bags", str(tmp_path)]
+    ended = run_to_end(*LMM3DP, "record", "click", *options, "seed:=1")
+    assert ended.returncode == 0, ended.stderr
+    (folder,) = Collection("click").folders()
+    assert pattern(load_outline(folder)) == "planned shut, straight shut, straight open"
+    assert (
+        "imported before" in run_to_end(*LMM3DP, "import", "click", "--from", str(tmp_path)).stdout
+    )
+
+
+class Recording(Background):
+    def __init__(self, tmp_path, *options):
+        super().__init__(
+            [*LMM3DP, "record", *options, "--attach"], tmp_path / "log", subprocess.PIPE
+        )
+        self._read = 0
+
+    def answer(self, prompt, keys=""):
+        self.wait_for(lambda: prompt in self.output[self._read :])
+        self._read = self.output.index(prompt, self._read) + len(prompt)
+        self.type(keys)
+
+    def type(self, keys):
+        os.write(self.process.stdin.fileno(), keys.encode())
+
+    def start_take(self):
+        self.answer("the arm goes home", "\n")
+        self.answer("Enter: record", "\n")
+        self.answer("Recording.")
+
+
+class TestOnARunningGraph:
+    @pytest.fixture(scope="class", autouse=True)
+    def arm(self, isolation):
+        with running_only({"simulator", "executor", "safety"}, seed="1"):
+            yield
+
+    @pytest.fixture
+    def hand(self, node, settings):
+        robot = RobotModel()
+        return lambda: robot.tcp_pose(read_robot_state(node, settings.robot).joints)
+
+    @pytest.fixture(scope="class")
+    def executor(self, node, arm):
+        return connect_action(node, MoveToKeyframe, MOVE_TO_KEYFRAME)
+
+    def test_the_arm_rests_when_targets_cease_and_a_stop_ends_the_goal(self, node, executor, hand):
+        targets = node.create_publisher(KeyframeMessage, TARGET, 1)
+        far = to_keyframe(Keyframe(hand().translated([0, 0.5, 0]), True, False))
+        sent = send_goal(executor, MoveToKeyframe.Goal(follow=True))
+        with watching_joints(node) as seen:
+            assert wait_until(lambda: targets.publish(far) or travel(seen) > 0.05, PATIENCE)
+        time.sleep(0.6)
+        assert_comes_to_rest(node)
+        assert far.pose.position.y - hand().position[1] > 0.35
+        trigger(node, STOP)
+        ended = await_result(executor, sent, Event(), PATIENCE)
+        assert (ended.status, ended.result.error_code) == (
+            GoalStatus.STATUS_CANCELED,
+            ErrorCode.CANCELLED,
+        )
+
+    def test_keys_move_the_arm_a_take_is_redone_and_ctrl_c_keeps_the_rest(
+        self, node, tmp_path, hand
+    ):
+        with Recording(tmp_path, "nod", "--source", "keyboard", "--demos", "2") as record:
+            for key, axis, sign, then in (("a", 1, 1, "r"), ("s", 0, -1, "\n")):
+                record.start_take()
+                start = hand().position[axis]
+                while sign * (hand().position[axis] - start) < 0.04:
+                    assert record.process.poll() is None, record.output
+                    record.type(key)
+                    time.sleep(0.1)
+                record.type("\n")
+                record.answer("r: redo it", then)
+            record.start_take()
+            record.process.send_signal(signal.SIGINT)
+            assert record.process.wait(PATIENCE) == 130
+            assert "holds 1 of 'nod'" in record.output
+        assert_comes_to_rest(node)
+        collection = Collection("nod")
+        assert sorted(path.name for path in collection.root.iterdir()) == [".dropped", "000"]
+        assert load_outline(collection.root / "000").keyframes[-1].pose.position[0] < start - 0.03
+
+    def test_hand_guiding_keeps_the_marks_and_refuses_a_take_with_no_motion(
+        self, executor, tmp_path, hand
+    ):
+        with Recording(tmp_path, "wave", "--source", "guide", "--demos", "1") as record:
+            record.start_take()
+            record.type("\n")
+            record.answer("Let go of the arm", "\n")
+            record.answer("the hand does not move")
+            record.answer("r: redo it", "\n")
+            record.start_take()
+            stops = [hand().translated([0, side, 0]) for side in (0.04, 0.08)]
+            for stop in stops:  # the executor stands in for a person's hand
+                goal = MoveToKeyframe.Goal(keyframe=to_keyframe(Keyframe(stop, True, False)))
+                await_result(executor, send_goal(executor, goal), Event(), PATIENCE)
+                record.type("m")
+                time.sleep(0.6)
+            record.type("\n")
+            record.answer("Let go of the arm", "\n")
+            record.answer("r: redo it", "q")
+            assert record.process.wait(PATIENCE) == 0
+        keyframes = load_outline(Collection("wave").root / "000").keyframes
+        assert (
+            max(each.pose.distance_to(stop) for each, stop in zip(keyframes, stops, strict=True))
+            < 0.005
+        )
+
+    @needs_browser
+    def test_a_gripper_dragged_in_a_browser_moves_the_arm(self, node, settings, tmp_path, hand):
+        port = free_port()
+        with Recording(
+            tmp_path, "drag", "--source", "browser", "--demos", "1", "--port", str(port)
+        ) as record:
+            record.answer("Open http")
+            with browser_page(f"http://127.0.0.1:{port}") as page:
+                record.start_take()
+                start = hand()
+                gripper = page.get_by_role("button", name="Open or close the gripper")
+                gripper.click()
+                assert wait_until(
+                    lambda: not read_robot_state(node, settings.robot).gripper_open, PATIENCE
+                )
+                page.screenshot(path="/tmp/s/teleop.png")
+                x, y = on_screen(page, start.position + [0, 0, -0.1])
+                page.mouse.move(x, y)
+                page.mouse.down()
+                page.mouse.move(x, y + 40, steps=4)
+                page.mouse.up()
+                assert wait_until(lambda: start.position[2] - hand().position[2] > 0.04, 30)
+                page.get_by_role("button", name="Mark a keyframe").click()
+                page.get_by_role("button", name="End the take").click()
+                record.answer("r: redo it", "q")
+            assert record.process.wait(PATIENCE) == 0
+        (keyframe,) = load_outline(Collection("drag").root / "000").keyframes
+        assert start.position[2] - keyframe.pose.position[2] > 0.03
+
+
+def on_screen(page, point):
+    """Where the view's first camera shows a point."""
+    forward = np.subtract(LOOK_AT, EYE) / np.linalg.norm(np.subtract(LOOK_AT, EYE))
+    right = np.cross(forward, [0, 0, 1]) / np.linalg.norm(forward[:2])
+    x, y, depth = np.array([right, np.cross(forward, right), forward]) @ (point - EYE)
+    size = page.viewport_size
+    focal = size["height"] / 2 / np.tan(FIELD_OF_VIEW / 2)
+    return size["width"] / 2 + focal * x / depth, size["height"] / 2 + focal * y / depth
