@@ -163,9 +163,8 @@ class TestOnARunningGraph:
                 assert wait_until(
                     lambda: not read_robot_state(node, settings.robot).gripper_open, PATIENCE
                 )
-                page.screenshot(path="/tmp/s/teleop.png")
-                x, y = on_screen(page, start.position + [0, 0, -0.1])
-                page.mouse.move(x, y)
+                x, y = on_screen(page, start.position + [0, 0, -0.135])  # the z arrow's head
+                page.mouse.move(x, y, steps=2)
                 page.mouse.down()
                 page.mouse.move(x, y + 40, steps=4)
                 page.mouse.up()

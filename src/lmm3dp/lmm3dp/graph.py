@@ -158,6 +158,8 @@ def environment(arguments: Mapping[str, str] | None = None) -> dict[str, str]:
         # Threads that spin while idle would take the cores from the other nodes.
         "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "PASSIVE"),
         "OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1"),
+        # Each goal has a new thread, and glibc would give each a heap of its own to fragment.
+        "MALLOC_ARENA_MAX": os.environ.get("MALLOC_ARENA_MAX", "2"),
     } | ({"ROS_STATIC_PEERS": peers} if peers else {})
 
 

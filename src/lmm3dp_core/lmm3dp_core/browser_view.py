@@ -8,6 +8,7 @@ import mujoco
 import numpy as np
 import viser
 from websockets.asyncio import server as sockets
+from websockets.typing import Origin
 
 from lmm3dp_core.drawing import gripper_lines
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -24,7 +25,7 @@ _POINT_SIZE, _GREEN = 0.009, (0, 200, 60)
 class BrowserView(viser.ViserServer):
     def __init__(self, port: int, title: str) -> None:
         # Any site may open a websocket to this machine, and viser has no option to refuse it.
-        origins = [f"http://{host}:{port}" for host in (HOST, "localhost")]
+        origins = [Origin(f"http://{host}:{port}") for host in (HOST, "localhost")]
         guarded = partial(sockets.serve, origins=origins, process_response=_forbid_framing)
         with patch.object(sockets, "serve", guarded):
             super().__init__(HOST, port, title, verbose=False)

@@ -27,8 +27,10 @@ _CHECKED_A_SENTENCE = 6
 def teaching_recipe(base: Path, changes: Path, steps: int | None) -> Recipe:
     weights = Weights(base / POLICY_FILE)
     recipe = validated(read_yaml(DEFAULT_RECIPE) | read_yaml(changes), Recipe, changes)
-    shape = {"field": FieldConfig, "policy": PolicyConfig}
-    own = {part: weights.config(part, model) for part, model in shape.items()}
+    own = {
+        "field": weights.config("field", FieldConfig),
+        "policy": weights.config("policy", PolicyConfig),
+    }
     return recipe.model_copy(update={"steps": steps or recipe.steps, **own})
 
 

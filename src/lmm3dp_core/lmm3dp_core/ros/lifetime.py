@@ -1,5 +1,6 @@
 """A node from its start to a clean end."""
 
+import gc
 import os
 import sys
 import threading
@@ -34,6 +35,7 @@ def run_node(name: str, start: Callable[[Node], object]) -> NoReturn:
     try:
         with spinning_node(name, sys.argv) as node:
             _kept_alive = start(node)
+            gc.freeze()  # so that the collection after each goal skips the libraries' objects
             while True:
                 time.sleep(0.2)  # an endless wait would miss a signal that another thread takes
     except KeyboardInterrupt:

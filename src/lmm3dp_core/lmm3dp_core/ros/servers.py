@@ -1,5 +1,7 @@
 """Servers whose results have `success`, `error_code` and `message`, around plain functions."""
 
+import ctypes
+import gc
 import time
 import traceback
 from collections.abc import Callable
@@ -16,8 +18,12 @@ from lmm3dp_core.motion import HALTING_TIME
 from lmm3dp_core.ros.pulse import VITAL, announce, watch
 from lmm3dp_core.ros.threads import in_worker
 
+RESULT_TIMEOUT = 30  # seconds for which an ended goal, and the cloud in it, are kept
+
 # work(goal, result, cancel, publish_feedback) fills in the result, or raises Lmm3dpError.
 GoalWork = Callable[[Any, Any, Event, Callable[[Any], None]], None]
+
+_libc = ctypes.CDLL(None)
 
 
 class GoalServer(ActionServer):
@@ -43,7 +49,14 @@ class GoalServer(ActionServer):
         self._cancel = Event()
         self._closed = False
         self._lost = ""
-        super().__init__(node, action_type, name, self._run, cancel_callback=self._on_cancel)
+        super().__init__(
+            node,
+            action_type,
+            name,
+            self._run,
+            cancel_callback=self._on_cancel,
+            result_timeout=RESULT_TIMEOUT,
+        )
         announce(node, name)
         for other in set(VITAL) - {name}:
             watch(node, other).on_loss.append(self._on_loss)
@@ -81,6 +94,7 @@ class GoalServer(ActionServer):
                 "Send the task again: it waits for the node to be back."
             )
         await in_worker(self._host, lambda: self._on_end(result))
+        await in_worker(self._host, _release_memory)
         if result.success:
             handle.succeed()
         elif handle.is_cancel_requested:
@@ -126,6 +140,12 @@ async def _fill_outcome(node: Node, result: Any, work: Callable[[], None]) -> No
         _fail(result, Lmm3dpError(ErrorCode.INTERNAL, cause))
     else:
         result.success = not getattr(result, "error_code", ErrorCode.NONE)
+
+
+def _release_memory() -> None:
+    """An error's traceback holds images in a cycle, and glibc keeps what threads have freed."""
+    gc.collect()
+    _libc.malloc_trim(0)
 
 
 def _fail(result: Any, error: Lmm3dpError) -> None:
