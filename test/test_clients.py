@@ -122,7 +122,6 @@ def test_the_live_view_runs_stops_and_corrects(node):
             page.get_by_role("button", name="Run").click()
             page.get_by_text("3. turn on the faucet").wait_for()
             assert wait_until(lambda: travel(seen) > 0.05, PATIENCE)
-        page.screenshot(path="/tmp/s/live.png")
         page.get_by_role("button", name="Stop the arm").click()
         page.get_by_text("(cancelled)").wait_for()
         assert_comes_to_rest(node)

@@ -38,12 +38,16 @@ class BrowserView(viser.ViserServer):
         self.gui.configure_theme(show_logo=False, show_share_button=False, control_width="large")
         self.initial_camera.position, self.initial_camera.look_at = EYE, LOOK_AT
         self.initial_camera.fov = FIELD_OF_VIEW
-        self._links = self._add_robot()
+        self._links, self._shown = self._add_robot(), np.full(8, np.nan)
 
     def request_share_url(self, verbose: bool = True) -> None:
         """Never: it would put the arm on the internet."""
 
     def show_robot(self, state: RobotState) -> None:
+        # A browser with no GPU would else draw a still arm without pause.
+        if np.allclose(shown := np.r_[state.joints, state.gripper_width], self._shown, atol=1e-3):
+            return
+        self._shown = shown
         with self.atomic():
             for name, pose in self._robot.link_poses(state).items():
                 place(self._links[name], pose)
