@@ -104,7 +104,7 @@ class TestOnARunningGraph:
         self, node, tmp_path, hand
     ):
         with Recording(tmp_path, "nod", "--source", "keyboard", "--demos", "2") as record:
-            for key, axis, sign, then in (("a", 1, 1, "r"), ("s", 0, -1, "\n")):
+            for key, axis, sign, then in (("a", 1, 1, "r"), ("s", 0, -1, "\x1b[D\n")):
                 record.start_take()
                 start = hand().position[axis]
                 while sign * (hand().position[axis] - start) < 0.04:
@@ -119,8 +119,8 @@ class TestOnARunningGraph:
             assert "holds 1 of 'nod'" in record.output
         assert_comes_to_rest(node)
         collection = Collection("nod")
-        assert sorted(path.name for path in collection.root.iterdir()) == [".dropped", "000"]
-        assert load_outline(collection.root / "000").keyframes[-1].pose.position[0] < start - 0.03
+        assert sorted(path.name for path in collection.root.iterdir()) == [".dropped", "001"]
+        assert load_outline(collection.root / "001").keyframes[-1].pose.position[0] < start - 0.03
 
     def test_hand_guiding_keeps_the_marks_and_refuses_a_take_with_no_motion(
         self, executor, tmp_path, hand

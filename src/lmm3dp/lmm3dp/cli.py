@@ -27,7 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"{ErrorCode.BAD_FILE.name}: {error.filename}: {error.strerror}.", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interrupt:
-        print(*getattr(interrupt, "__notes__", ()), sep="\n", file=sys.stderr)
+        for note in getattr(interrupt, "__notes__", ())[:1]:  # the innermost says the most
+            print(note, file=sys.stderr)
         return INTERRUPTED
 
 

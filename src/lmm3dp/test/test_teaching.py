@@ -65,6 +65,13 @@ def test_a_bag_gives_back_its_keyframes_and_views_and_only_once(lmm3dp, shown, t
             assert got.observation.frames[name].pose.distance_to(frame.pose) < 0.001
 
 
+def test_loose_mcap_files_are_a_bag_each(lmm3dp, shown, tmp_path):
+    (file,) = write_bag(tmp_path / "bag", shown, CELL, StoragePlugin.MCAP).glob("*.mcap")
+    (tmp_path / "loose").mkdir()
+    file.rename(tmp_path / "loose" / "monday.mcap")
+    assert "monday.mcap: 3 keyframes" in lmm3dp("import", "fetch", "--from", tmp_path / "loose")[1]
+
+
 def test_a_topic_map_names_other_topics(lmm3dp, shown, tmp_path):
     bag = write_bag(tmp_path / "bag", shown, CELL, rename={"/camera/front/color/image_raw": "/rgb"})
     assert "no colour of the front camera" in lmm3dp("import", "fetch", "--from", bag)[1]
@@ -156,6 +163,7 @@ def test_review_flags_edits_and_drops(lmm3dp, shown):
     assert "Odd one out: 000: it moves 26 cm" in lmm3dp("review", "fetch", "--drop", "003")[1]
     assert len(collection.folders()) == 3
     assert (collection.root / "sheet-1.jpg").exists()
+    assert collection.add(shown).name == "004"
 
 
 class TestTeach:
@@ -217,4 +225,5 @@ def test_a_checkpoint_from_before_teaching_existed_is_used_and_asks_for_its_repl
     assert lmm3dp("checkpoints", "use", old)[0] == 0
     assert checkpoint_folder() == old
     assert "--replay DIR" in lmm3dp("teach", "click", "--scripted")[1]
+    assert "is the current checkpoint" in lmm3dp("train", "--out", old)[1]
     assert "BAD_CHECKPOINT" in lmm3dp("checkpoints", "use", tmp_path)[1]

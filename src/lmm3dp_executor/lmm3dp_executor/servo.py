@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Trajectory
 from lmm3dp_core.observation import RobotState
@@ -10,27 +11,31 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
 from lmm3dp_executor.collision import NO_OBSTACLES, CollisionChecker
 from lmm3dp_executor.inverse_kinematics import InverseKinematics
-from lmm3dp_executor.motion_planner import PRESSING
+from lmm3dp_executor.motion_planner import METRES_PER_RADIAN, PRESSING
 
 # Each step ends at rest, so the arm stops by itself unless the next one replaces it in time.
 PERIOD, HORIZON = 0.1, 0.3
 
 _PEAK = 1.5  # of a cubic's speed, over its mean
 _TURN_SPEED = 0.7  # radians a second
-_THERE, _FREED = 0.0005, 0.01
+_THERE, _FREED = 0.0005, 0.005
 
 
 class Servo:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._robot = settings, RobotModel()
         self._ik = InverseKinematics(settings.robot)
-        self._heading = np.zeros(3)
-        self._contact: tuple[Array, Array] | None = None  # where, and going which way
+        self._heading = np.zeros(6)  # of the last real move: its shift and its turn
+        self._contact: tuple[Array, Array] | None = None  # where, and with which heading
 
     def note_contact(self, state: RobotState) -> None:
         """From now the hand only backs away, until it is free."""
-        heading = self._contact[1] if self._contact else self._heading
-        self._contact = self._robot.tcp_pose(state.joints).position, heading
+        # Each stop measures the force anew, so more of them could add up to a reflex.
+        if self._contact:
+            raise Lmm3dpError(
+                ErrorCode.NO_MOTION_PLAN, "The hand met something again as it backed away; free it."
+            )
+        self._contact = self._robot.tcp_pose(state.joints).position, self._heading
 
     def step(self, state: RobotState, target: Pose) -> Trajectory | None:
         """None if the hand is there, or may not go on."""
@@ -40,9 +45,10 @@ class Servo:
             - hand.position
         )
         turn = (target.rotation * hand.rotation.inv()).as_rotvec()
+        heading = np.r_[shift, METRES_PER_RADIAN * turn]
         if self._contact and np.linalg.norm(hand.position - self._contact[0]) > _FREED:
             self._contact = None
-        if self._contact and shift @ self._contact[1] >= 0:
+        if self._contact and heading @ self._contact[1] > 0:
             return None
         if np.linalg.norm(shift) < _THERE and np.linalg.norm(turn) < 10 * _THERE:
             return None
@@ -63,7 +69,7 @@ class Servo:
         if not CollisionChecker(settings, self._robot, state, NO_OBSTACLES).is_free(joints):
             return None
         # Pressing on something, a still hand wanders; only a real move tells the way it went.
-        self._heading = shift if np.linalg.norm(shift) > 4 * _THERE else self._heading
+        self._heading = heading if np.linalg.norm(heading) > 4 * _THERE else self._heading
         return Trajectory(np.array([HORIZON]), joints[None], np.zeros((1, 7)))
 
 

@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from lmm3dp.paths import SETTINGS
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.geometry import Pose
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Box, load_settings
@@ -48,3 +51,16 @@ def test_after_a_contact_it_only_backs_away():
     servo.note_contact(START)
     assert servo.step(START, down) is None
     assert servo.step(START, HAND.translated([0, 0, 0.02]))
+    with pytest.raises(Lmm3dpError, match="met something again"):
+        servo.note_contact(START)
+
+
+def test_a_turn_that_met_something_does_not_go_on():
+    servo = Servo(CELL)
+    onward, back = (
+        HAND @ Pose(np.zeros(3), Rotation.from_euler("z", turn)) for turn in (0.5, -0.5)
+    )
+    assert servo.step(START, onward)
+    servo.note_contact(START)
+    assert servo.step(START, onward) is None
+    assert servo.step(START, back)

@@ -52,7 +52,9 @@ def test_the_clutch_lets_the_controller_go_back_without_the_hand():
     assert wishes[2].pose.position - HAND.position == pytest.approx([0, 0, 0.05])
 
 
-@pytest.mark.parametrize("fault", [Reading(None, grip=True), at(x=0.5, grip=True)])
+@pytest.mark.parametrize(
+    "fault", [Reading(None, grip=True), Reading(None, answered=False), at(x=0.5, grip=True)]
+)
 def test_lost_or_jumping_tracking_stops_the_hand_until_a_new_squeeze(fault):
     held = at(grip=True)
     wishes = play(held, held, fault, held, held, at(), held, held)
@@ -62,6 +64,11 @@ def test_lost_or_jumping_tracking_stops_the_hand_until_a_new_squeeze(fault):
 def test_a_held_button_counts_once():
     wishes = play(at(trigger=True), at(trigger=True, menu=True), at(menu=True))
     assert [(wish.toggle_gripper, wish.mark) for wish in wishes] == [(1, 0), (0, 1), (0, 0)]
+
+
+def test_a_dropout_does_not_work_the_gripper():
+    wishes = play(at(trigger=True), Reading(None, answered=False), at(trigger=True))
+    assert [wish.toggle_gripper for wish in wishes] == [1, 0, 0]
 
 
 def test_openvrs_own_structures_are_read():

@@ -43,7 +43,8 @@ class RosSkills:
         raise_if_failed(call_action(self._client, goal, cancel, self._timeout, self._note).result)
 
     def _note(self, feedback: RunSkill.Feedback) -> None:
-        self._journal.keyframe(from_feedback(feedback))
+        with suppress(Lmm3dpError):  # the executor refuses such a pose, by name
+            self._journal.keyframe(from_feedback(feedback))
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from lmm3dp.paths import TEACHING_RECIPE, checkpoint_folder
 from lmm3dp.teaching.options import add_import_options, add_recording_options, add_skill_options
 from lmm3dp_core.checkpoints import Entry, load_history, save_history
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import portable
+from lmm3dp_core.files import portable, user_home
 
 if TYPE_CHECKING:
     from lmm3dp.teaching.collection import Collection
@@ -29,6 +29,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    try:
+        return _teach(args)
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(
+            f"Teaching {args.skill} was interrupted. The finished demonstrations under "
+            f"{user_home()} and the current checkpoint are untouched; run it again to go on."
+        )
+        raise
+
+
+def _teach(args: argparse.Namespace) -> int:
     from lmm3dp.teaching import skill_file
     from lmm3dp.teaching.collection import Collection
     from lmm3dp.teaching.fine_tuning import fine_tune, lineage_of, teaching_recipe
@@ -38,7 +49,10 @@ def run(args: argparse.Namespace) -> int:
     collection.refuse_duplicate(args.more)
     name, history = collection.name, load_history()
     base = checkpoint_folder(arguments["checkpoint"])
-    recipe, lineage = teaching_recipe(base, args.recipe, args.steps), lineage_of(base, args.replay)
+    recipe, lineage = (
+        teaching_recipe(base, args.recipe, args.steps),
+        lineage_of(base, args.replay, None if args.more else collection.root),
+    )
 
     _gather(collection, args, arguments)
     new = [folder for folder in collection.folders() if portable(folder) not in lineage.folders]

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from lmm3dp.arguments import positive_int
 from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp_core.checkpoints import load_history
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import load_yaml, portable, user_home, write_atomically
 from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
 
 FIT_SAMPLE = 50
 
@@ -36,7 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from lmm3dp_learning.feature_cache import cache_features
     from lmm3dp_learning.fit import describe_fit, measure_fit
-    from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
     from lmm3dp_learning.recipe import Recipe
     from lmm3dp_learning.training import make_accelerator, train_policy
 
@@ -45,6 +46,11 @@ def run(args: argparse.Namespace) -> int:
     if args.without:
         recipe = recipe.without(args.without)
     out = args.out or user_home() / "checkpoints" / "trained"
+    if portable(out) in (entry.folder for entry in load_history()):
+        raise Lmm3dpError(
+            ErrorCode.BAD_CONFIGURATION,
+            f"{out} is the current checkpoint, or one to go back to. Give another --out.",
+        )
     accelerator = make_accelerator()
     with accelerator.local_main_process_first():
         folders = _demonstrations(args, settings)
@@ -54,10 +60,7 @@ def run(args: argparse.Namespace) -> int:
         _provide_scene_reader(out, settings, args.scene_reader)
     train_policy(cached, recipe, out, accelerator, args.start_from)
     if accelerator.is_main_process:
-        own = Lineage(folders=tuple(map(portable, folders)))
-        (own if args.data else Lineage(scripted=args.demos, kitchen=args.kitchen)).save(
-            out / LINEAGE_FILE
-        )
+        _lineage(args, folders).save(out / LINEAGE_FILE)
         sample = cached[:: -(-len(cached) // FIT_SAMPLE)]
         print(f"Trained on {len(folders)} demonstrations. Use it with checkpoint:={out}")
         print(
@@ -65,6 +68,17 @@ def run(args: argparse.Namespace) -> int:
         )
     accelerator.end_training()
     return 0
+
+
+def _lineage(args: argparse.Namespace, folders: list[Path]) -> Lineage:
+    """With that of the checkpoint that it started from."""
+    earlier = args.start_from and args.start_from / LINEAGE_FILE
+    base = Lineage.load(earlier) if earlier and earlier.exists() else Lineage()
+    if args.data:
+        joined = dict.fromkeys([*base.folders, *map(portable, folders)])
+        return base.model_copy(update={"folders": tuple(joined)})
+    kitchen = args.kitchen if not base.scripted or base.kitchen == args.kitchen else None
+    return Lineage(scripted=max(args.demos, base.scripted), kitchen=kitchen, folders=base.folders)
 
 
 def _demonstrations(args: argparse.Namespace, settings: Settings) -> list[Path]:

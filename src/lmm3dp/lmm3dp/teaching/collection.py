@@ -54,7 +54,9 @@ class Collection:
         return list(find_demonstrations(self.root))
 
     def add(self, demonstration: Demonstration) -> Path:
-        folder = next(path for n in count() if not (path := self.root / f"{n:03}").exists())
+        """Under a name that is new, even to a checkpoint that was trained on a dropped one."""
+        names = [path.stem for pattern in ("*", ".dropped/*") for path in self.root.glob(pattern)]
+        folder = self.root / f"{max((int(n) for n in names if n.isdecimal()), default=-1) + 1:03}"
         save_demonstration(demonstration, folder)
         return folder
 

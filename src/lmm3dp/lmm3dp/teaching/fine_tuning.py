@@ -34,9 +34,12 @@ def teaching_recipe(base: Path, changes: Path, steps: int | None) -> Recipe:
     return recipe.model_copy(update={"steps": steps or recipe.steps, **own})
 
 
-def lineage_of(base: Path, replay: Path | None) -> Lineage:
+def lineage_of(base: Path, replay: Path | None, new: Path | None = None) -> Lineage:
+    """Those under `new` are no part of a replay, even if they lie within it."""
     if replay:
-        if not (folders := tuple(map(portable, find_demonstrations(replay)))):
+        found = map(Path.resolve, find_demonstrations(replay))
+        old = (each for each in found if not (new and each.is_relative_to(new.resolve())))
+        if not (folders := tuple(map(portable, old))):
             raise bad_argument(f"There is no demonstration under {replay}.")
         return Lineage(folders=folders)
     if not (base / LINEAGE_FILE).exists():
@@ -50,8 +53,11 @@ def fine_tune(
     name: str, new: list[Path], base: Path, lineage: Lineage, recipe: Recipe, settings: Settings
 ) -> Path:
     """The new checkpoint's folder. Raises if the old skills have got worse."""
-    old = _replayed(lineage)
-    paths = cache_features(old + new, recipe, settings.workspace, user_home() / "cache")
+    scripted, recorded, cache = _scripted(lineage), _recorded(lineage), user_home() / "cache"
+    # The simulated kitchens do not fit in a lab's workspace.
+    paths = cache_features(scripted, recipe, load_settings(SETTINGS).workspace, cache)
+    paths += cache_features(recorded + new, recipe, settings.workspace, cache)
+    old = scripted + recorded
     cached = dict(zip(old + new, paths, strict=True))
     held_out = [
         cached[folder]
@@ -93,23 +99,25 @@ def fine_tune(
     return out
 
 
-def _replayed(lineage: Lineage) -> list[Path]:
-    folders = [user_home() / folder for folder in lineage.folders]
-    for folder in folders:
-        if not folder.exists():
-            print(f"Not replayed, as it is gone: {folder}")
-    folders = [folder for folder in folders if folder.exists()]
-    if lineage.scripted:
-        from lmm3dp.scripted import record_scripted
+def _scripted(lineage: Lineage) -> list[Path]:
+    if not lineage.scripted:
+        return []
+    from lmm3dp.scripted import record_scripted
 
-        root = user_home() / "demonstrations" / "scripted"
-        folders = (
-            record_scripted(load_settings(SETTINGS), lineage.scripted, root, lineage.kitchen)
-            + folders
+    root = user_home() / "demonstrations" / "scripted"
+    return record_scripted(load_settings(SETTINGS), lineage.scripted, root, lineage.kitchen)
+
+
+def _recorded(lineage: Lineage) -> list[Path]:
+    """Single ones may have been dropped. A skill with none left would be forgotten unnoticed."""
+    folders = [user_home() / folder for folder in lineage.folders]
+    left = [folder for folder in folders if folder.exists()]
+    for gone in sorted({folder.parent for folder in folders} - {folder.parent for folder in left}):
+        raise bad_argument(
+            f"The demonstrations in {gone} are gone, so their skill cannot be replayed. "
+            "Put them back, or name all the old ones: --replay DIR."
         )
-    if not folders:
-        raise bad_argument("The old demonstrations are all gone. Name them: --replay DIR.")
-    return folders
+    return left
 
 
 def _by_sentence(folders: list[Path]) -> list[list[Path]]:

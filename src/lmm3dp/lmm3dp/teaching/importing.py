@@ -1,5 +1,6 @@
 """Brings bags and RLBench episodes into a skill's demonstrations, one at a time."""
 
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -83,4 +84,8 @@ def _sources(path: Path) -> Iterator[Path]:
     if not folders:
         problem = "holds no ROS 2 bag and no RLBench episode" if path.exists() else "does not exist"
         raise Lmm3dpError(ErrorCode.BAD_FILE, f"{path} {problem}.")
-    yield from sorted(folders)
+    for folder in sorted(folders):
+        files = sorted(file for file in folder.iterdir() if file.suffix in BAG_SUFFIXES)
+        # The parts of one bag are named after its folder, even if its index was never written.
+        parts = any(re.fullmatch(rf"{re.escape(folder.name)}(_\d+)?", file.stem) for file in files)
+        yield from [folder] if parts or not files or (folder / BAG_INDEX).exists() else files

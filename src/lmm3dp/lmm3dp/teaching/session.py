@@ -8,12 +8,14 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from lmm3dp import graph
 from lmm3dp.launch_arguments import bad_argument, resolve_private, settings_of
+from lmm3dp.paths import checkpoint_folder
 from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros import read_true_scene
@@ -22,11 +24,13 @@ from lmm3dp.teaching.collection import Collection
 from lmm3dp.teaching.take import record_take
 from lmm3dp.teaching.terminal import ENTER, choose, single_keys
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import cause_of, portable
 from lmm3dp_core.ros import spinning_node
 from lmm3dp_core.settings import Settings
 from lmm3dp_core.signals import interrupt_once
 from lmm3dp_learning.bags import read_bag
 from lmm3dp_learning.demonstration import load_outline
+from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
 from lmm3dp_learning.review import pattern
 from lmm3dp_learning.ros.cell import Cell
 from lmm3dp_learning.teleop.keyboard import Keyboard
@@ -64,7 +68,10 @@ class _Session:
         self.settings = settings_of(self._arguments)
         if not self.settings.cameras:
             raise bad_argument("This robot has no cameras, which a demonstration needs.")
-        self._earlier = len(self._shown()) if args.more else 0
+        # Those that the checkpoint has learnt already do not count towards --demos.
+        lineage = checkpoint_folder(self._arguments["checkpoint"]) / LINEAGE_FILE
+        learnt = Lineage.load(lineage).folders if lineage.exists() else ()
+        self._earlier = sum(portable(folder) in learnt for folder in self._shown())
 
     def tally(self) -> str:
         return f"{self._collection.root} holds {len(self._shown())} of {self._sentence!r}."
@@ -79,7 +86,7 @@ class _Session:
                     "Enter: go on. r: redo it. d: drop it. q: stop here.", ENTER + "rdq"
                 )
                 if folder and answer in "rd":
-                    self._collection.drop(folder)
+                    print(f"Set aside: {self._collection.drop(folder)}")
             if answer == "q":
                 return
 
@@ -136,14 +143,22 @@ class _Session:
                 return None
 
     def _keep(self, bag: Path, number: int) -> Path:
+        if kept := self._args.keep_bags:  # first, so that it outlives a refusal
+            target = kept / f"{self._collection.name}-{datetime.now():%Y%m%d-%H%M%S-%f}"
+            try:
+                kept.mkdir(parents=True, exist_ok=True)
+                bag = Path(shutil.move(bag, target))
+            except OSError as error:
+                shutil.rmtree(target, ignore_errors=True)
+                print(
+                    f"BAD_FILE: Cannot keep the bag as {target}: {cause_of(error)}.",
+                    file=sys.stderr,
+                )
         shown = read_bag(bag, self._sentence, self.settings, topic_map(self.settings))
         folder = self._collection.add(shown)
         print(
             f"{number} of {self._args.demos}, {folder}: {pattern(load_outline(folder))}", flush=True
         )
-        if kept := self._args.keep_bags:
-            kept.mkdir(parents=True, exist_ok=True)
-            shutil.move(bag, tempfile.mkdtemp(prefix=f"{folder.name}-", dir=kept))
         return folder
 
     @contextmanager

@@ -4,7 +4,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from lmm3dp.teaching.terminal import ENTER, choose, next_key
+from lmm3dp.teaching.terminal import ENTER, choose, typed
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_learning.ros.cell import Cell
 from lmm3dp_learning.ros.recorder import recording
@@ -27,15 +27,17 @@ def record_take(cell: Cell, source: Source, topics: TopicMap, bag: Path, attende
         print(f"Recording. {source.help}", *[KEYS] * attended, sep="\n", flush=True)
         began, is_open, resting = cell.time, cell.state.gripper_open, None
         for wish in wishes:
-            is_open ^= wish.toggle_gripper or cell.keys == "g"
-            if wish.mark or cell.keys == "m":
+            is_open ^= wish.toggle_gripper or "g" in cell.keys
+            if wish.mark:
                 recorder.mark()
             resting = None if wish.pose else resting or cell.hand
             command(wish.pose or resting or cell.hand, is_open)
             recorder.check()
             time.sleep(TICK)
-            cell.tick(next_key() if attended else "")
-            if cell.keys == ENTER:
+            cell.tick(typed() if attended else "")
+            if "m" in cell.keys:
+                recorder.mark()
+            if ENTER in cell.keys:
                 break
             if cell.time - began > MAX_SECONDS:
                 raise Lmm3dpError(ErrorCode.TIMEOUT, f"A take may last {MAX_SECONDS} s at most.")

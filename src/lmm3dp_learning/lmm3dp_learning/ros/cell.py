@@ -115,17 +115,17 @@ class Cell:
             self.node, SwitchController, "/controller_manager/switch_controller", TIMEOUT
         )
 
-        def ask(action: str) -> None:
+        def ask(action: str) -> bool:
             request = SwitchController.Request(strictness=SwitchController.Request.STRICT)
             setattr(request, f"{action}_controllers", [self._settings.robot.controller])
-            if not call_service(switch, request, Event(), TIMEOUT).ok:
-                raise Lmm3dpError(
-                    ErrorCode.CONTROLLER_FAILED,
-                    f"The arm's controller did not {action}. Run `recover`.",
-                )
+            return bool(call_service(switch, request, Event(), TIMEOUT).ok)
 
-        ask("deactivate")
+        if not ask("deactivate"):
+            raise Lmm3dpError(
+                ErrorCode.CONTROLLER_FAILED, "The arm's controller did not let go. Run `recover`."
+            )
         yield command
         # After an error the controller stays off, as a hand may still be on the arm.
         let_go()
-        ask("activate")
+        if not ask("activate"):  # no reason to lose the take
+            self.node.get_logger().error("The arm's controller did not start. Run `recover`.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ class Reading:
     trigger: bool = False
     menu: bool = False
     pad: bool = False
+    answered: bool = True  # else the buttons are unknown
 
 
 class Vive:
@@ -40,7 +41,7 @@ class Vive:
         before, then = Reading(None, grip=True, trigger=True, menu=True, pad=True), feed.time
         clutch: tuple[Pose, Pose] | None = None  # controller and hand, when the grip closed
         while not ((now := self._read()).pad and not before.pad):
-            target = None
+            target, now = None, now if now.answered else replace(before, pose=None)
             if now.pose is None or not now.grip or _jumped(before.pose, now.pose, feed.time - then):
                 clutch = None
             elif clutch:
@@ -86,8 +87,7 @@ def to_reading(answered: bool, state: Any, tracked: Any) -> Reading:
     import openvr
 
     if not answered:
-        # The grip stays as if squeezed, so that the arm waits for a new squeeze.
-        return Reading(None, grip=True)
+        return Reading(None, answered=False)
     buttons = (
         openvr.k_EButton_Grip,
         openvr.k_EButton_SteamVR_Trigger,
