@@ -93,12 +93,17 @@ def test_the_oldest_records_go_first_and_other_folders_stay():
     assert folders[3].exists()
 
 
-def test_a_record_that_cannot_be_written_does_not_end_the_task(home, caplog):
+def test_a_record_that_cannot_be_written_does_not_end_the_task(home, monkeypatch):
+    # Not caplog: where `launch` is installed, loggers do not propagate to it.
+    warnings = []
+    monkeypatch.setattr(
+        "lmm3dp_planner.journal._log.warning", lambda *words: warnings.append(words)
+    )
     (home / "runs").write_text("in the way")
     journal = Journal(new_run_folder())
     journal.begin("Wash the pineapple.", "offline")
     journal.film(np.zeros((4, 4, 3), np.uint8))
-    assert caplog.text.count("goes on without its record") == 1
+    assert [words[1:] for words in warnings] == [(journal.folder, "Not a directory")]
 
 
 @needs_browser
