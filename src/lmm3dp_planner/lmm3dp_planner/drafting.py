@@ -10,7 +10,7 @@ from lmm3dp_planner.library import SkillLibrary
 
 _HEADER = """\
 # The planners read this. docs/planner.md explains each key.
-# With no effects, `offline` runs the skill once when asked, and cannot check the result.
+# Give each form its effects: without any, `offline` runs it once and cannot check the result.
 """
 
 

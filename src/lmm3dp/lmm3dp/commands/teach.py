@@ -75,7 +75,8 @@ def _teach(args: argparse.Namespace) -> int:
     save_history(*history, Entry(folder=portable(out), skill="" if args.more else name))
     if not args.more:
         skill_file.install(name)
-    print(f"Taught {name}. {out} is current; `checkpoints back` undoes that.")
+    print(f"Taught {name}. {out} is current; `./run checkpoints back` undoes that.")
+    print("The skill itself has not run yet. Try it, with confirm:=true on a real arm.")
     return 0
 
 

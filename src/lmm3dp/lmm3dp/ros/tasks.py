@@ -71,7 +71,7 @@ def print_result(result: RunTask.Result) -> None:
     if result.planner:
         print(f"Planner: {result.planner}. Skills run: {'; '.join(result.steps) or 'none'}.")
     if result.run and not result.success:
-        print(f"To see why: report {result.run}")
+        print(f"To see why: ./run report {result.run}")
     raise_if_failed(result)
     print(result.message)
 

@@ -88,6 +88,7 @@ def fine_tune(
         for group in _by_sentence(old)
         for folder in group[:: -(-len(group) // _CHECKED_A_SENTENCE)]
     ]
+    print("Comparing the old skills ...", flush=True)
     before, after = (measure_fit(each, checked, recipe) for each in (base, out))
     print(f"Old skills before: {describe_fit(before)}.\nOld skills after: {describe_fit(after)}.")
     if worse := regressions(before, after):
