@@ -16,11 +16,11 @@ from lmm3dp import cli
 from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT, checkpoint_folder
 from lmm3dp.scripted import show_task
 from lmm3dp.teaching.collection import Collection
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import load_settings
 from lmm3dp_learning import training
 from lmm3dp_learning.demonstration import load_demonstration, load_outline, save_demonstration
-from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
 from lmm3dp_planner.library import load_library
 from lmm3dp_sim.tasks import Task
 from outside_data import SAMPLES
@@ -201,6 +201,22 @@ class TestTeach:
             False,
         )
         assert "none came before" in lmm3dp("checkpoints", "back")[1]
+
+    def test_no_plan_uses_the_skill_with_a_checkpoint_that_lacks_it(self, teach, lmm3dp, tmp_path):
+        def succeeds(expected):
+            scenario, scores = tmp_path / "stove.yaml", tmp_path / "scores.json"
+            scenario.write_text(
+                f"{{instruction: Turn on the stove., plan_only: true, expect: {expected}}}"
+            )
+            lmm3dp("eval", scenario, "--trials", 1, "--planner", "offline", "--json", scores)
+            return json.loads(scores.read_text())["scenarios"][0]["successes"] == 1
+
+        assert teach(1e-6)[0] == 0
+        assert succeeds("{fixtures: {stove: on}}")
+        assert "not trained on click" in lmm3dp("checkpoints", "use", SHIPPED_CHECKPOINT)[1]
+        assert succeeds("{outcome: refused}")
+        assert "not trained on" not in lmm3dp("checkpoints", "back")[1]
+        assert succeeds("{fixtures: {stove: on}}")
 
     def test_a_checkpoint_that_forgot_is_not_made_current(self, teach):
         status, said = teach(0.1)

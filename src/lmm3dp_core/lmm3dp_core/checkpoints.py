@@ -1,4 +1,4 @@
-"""Which checkpoint is current, and which were before it."""
+"""Which checkpoint is current, which were before it, and what each was trained on."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,15 @@ from typing import Generic, TypeVar
 
 from lmm3dp_core.files import StrictModel, Versioned, user_home
 
+LINEAGE_FILE = "trained_on.json"
+
 Network = TypeVar("Network")
+
+
+class Lineage(Versioned):
+    scripted: int = 0  # demonstrations a task, which their seeds make again
+    kitchen: str | None = None  # of those; by default all
+    folders: tuple[str, ...] = ()  # the others, each a demonstration
 
 
 class Entry(StrictModel):
@@ -34,6 +42,15 @@ def save_history(*entries: Entry) -> None:
 def current_checkpoint(shipped: Path) -> Path:
     history = load_history()
     return history[-1].path if history else shipped
+
+
+def skills_lacked_by(checkpoint: Path) -> set[str]:
+    """Those taught to other checkpoints, whose demonstrations this one says it has not seen."""
+    taught = {entry.skill for entry in load_history() if entry.skill}
+    if not (taught and (checkpoint / LINEAGE_FILE).exists()):
+        return set()
+    folders = Lineage.load(checkpoint / LINEAGE_FILE).folders
+    return taught - {name for folder in folders for name in Path(folder).parts}
 
 
 class Reloading(Generic[Network]):

@@ -47,6 +47,25 @@ def test_bad_settings_are_refused_by_name(tmp_path, text, cause):
     assert raised.value.code == ErrorCode.BAD_CONFIGURATION
 
 
+@pytest.mark.parametrize(
+    ("metres", "millimetres", "cause"),
+    [
+        ("high: [0.85, 0.72, 0.42]", "high: [850, 720, 420]", "workspace.*not millimetres"),
+        (
+            "low: [-1, -1, -1], high: [1, 1, -0.085]",
+            "low: [-1000, 600, 0], high: [1000, 1000, 1500]",
+            "fixed_geometry.*not millimetres",
+        ),
+        ("contact_speed: 0.1 ", "contact_speed: 100 ", "motion.contact_speed"),
+        ("clearance: 0.015", "clearance: 15", "motion.clearance"),
+    ],
+)
+def test_settings_in_millimetres_are_refused(tmp_path, metres, millimetres, cause):
+    (tmp_path / "cell.yaml").write_text(TEXT.replace(metres, millimetres))
+    with pytest.raises(Lmm3dpError, match=cause):
+        load_settings(tmp_path / "cell.yaml")
+
+
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
     def disk_full(_):
         raise OSError(28, "No space left on device")

@@ -36,6 +36,7 @@ def build_task_loop(
     critic: bool = True,
     confirm: bool = False,
     remember: bool = True,
+    lacked_skills: Callable[[], set[str]] = set,
 ) -> TaskLoop:
     """One loop serves one kitchen: it remembers what is in the drawers from task to task.
 
@@ -52,6 +53,7 @@ def build_task_loop(
         closed_loop,
         Experience(Memory(), chosen) if remember else None,
         Confirmation() if confirm else None,
+        lacked_skills,
     )
 
 

@@ -55,6 +55,13 @@ class SkillLibrary:
     def steps_of(self, skill: Skill) -> list[Step]:
         return list(_steps(skill.forms, self.kitchen, Path(skill.name)))
 
+    def without(self, names: set[str]) -> "SkillLibrary":
+        skills = {name: skill for name, skill in self.skills.items() if name not in names}
+        if len(skills) == len(self.skills):
+            return self
+        steps = {step.sentence: step for skill in skills.values() for step in self.steps_of(skill)}
+        return SkillLibrary(self.kitchen, skills, steps)
+
     def check(self, plan: Sequence[str], holding: bool) -> str | None:
         """What is wrong with a plan, as far as the library and the gripper's width can tell."""
         for sentence in plan:

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from visualization_msgs.msg import Marker
 
 from lmm3dp_cameras.ros import RosSensors
+from lmm3dp_core.checkpoints import skills_lacked_by
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import (
     GoalServer,
@@ -53,6 +54,7 @@ def _start(node: Node) -> GoalServer:
         skills,
         scene_reader=lambda: _load_scene_reader(checkpoint()),
         planner=read_parameter(node, "planner"),
+        lacked_skills=lambda: skills_lacked_by(checkpoint()),
         **options,
     )
     supervisor, retention, journal = (

@@ -48,6 +48,7 @@ class TaskLoop:
     closed_loop: bool = True
     experience: Experience | None = None
     confirmation: Confirmation | None = None
+    lacked_skills: Callable[[], set[str]] = set  # in the library, but not in the checkpoint
     max_rounds: int = 3  # of planning, for one step
     max_tries: int = 12  # of one plan
     max_skills: int = 40  # in one task
@@ -185,7 +186,8 @@ class TaskLoop:
         journal: Journal | None,
     ) -> Task:
         # Read anew for each task, so that a skill just taught is used at once.
-        task = Task(checked_instruction(instruction), load_library(), cancel, report)
+        library = load_library().without(self.lacked_skills())
+        task = Task(checked_instruction(instruction), library, cancel, report)
         task.journal = journal or task.journal
         if self.experience:
             self.experience.recall(task)

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from lmm3dp.launch_arguments import bad_argument
-from lmm3dp.paths import SHIPPED_CHECKPOINT
-from lmm3dp_core.checkpoints import Entry, load_history, save_history
+from lmm3dp.paths import SHIPPED_CHECKPOINT, checkpoint_folder
+from lmm3dp_core.checkpoints import Entry, load_history, save_history, skills_lacked_by
 from lmm3dp_core.files import portable
 
 
@@ -28,6 +28,8 @@ def run(args: argparse.Namespace) -> int:
     rows = [f"{SHIPPED_CHECKPOINT} (shipped)"]
     rows += [f"{each.path}{f' (adds {each.skill})' * bool(each.skill)}" for each in load_history()]
     print(*(f"before:  {row}" for row in rows[:-1]), f"current: {rows[-1]}", sep="\n")
+    for skill in sorted(skills_lacked_by(checkpoint_folder())):
+        print(f"It was not trained on {skill}, so no plan uses that. Run: teach {skill} --more")
     return 0
 
 

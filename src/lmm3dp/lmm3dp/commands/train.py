@@ -5,11 +5,10 @@ from pathlib import Path
 
 from lmm3dp.arguments import positive_int
 from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, SHIPPED_CHECKPOINT
-from lmm3dp_core.checkpoints import load_history
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage, load_history
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import load_yaml, portable, user_home, write_atomically
 from lmm3dp_core.settings import Settings, load_settings
-from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
 
 FIT_SAMPLE = 50
 

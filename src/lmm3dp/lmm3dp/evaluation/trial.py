@@ -16,6 +16,7 @@ from lmm3dp.evaluation.verdict import TrialResult, failure_cause
 from lmm3dp.paths import SETTINGS
 from lmm3dp.reports.run_page import run_page
 from lmm3dp.seeds import seed_for
+from lmm3dp_core.checkpoints import skills_lacked_by
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.scene import Scene
@@ -133,6 +134,7 @@ def _instruct(trial: Trial, world: World, rig: Rig, journal: Journal) -> TaskRes
         closed_loop=options.closed_loop,
         critic=options.critic,
         remember=False,
+        lacked_skills=partial(skills_lacked_by, options.checkpoint),
     )
     return (loop.first_plan if scenario.plan_only else loop.run)(
         scenario.instruction, journal=journal

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from lmm3dp.launch_arguments import bad_argument
 from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import portable, read_yaml, user_home, validated, write_atomically
 from lmm3dp_core.settings import Settings, load_settings
 from lmm3dp_learning.demonstration import find_demonstrations, load_outline
 from lmm3dp_learning.feature_cache import cache_features
 from lmm3dp_learning.fit import describe_fit, measure_fit, regressions
-from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
 from lmm3dp_learning.recipe import Recipe
 from lmm3dp_learning.training import make_accelerator, train_policy
 from lmm3dp_perception.config import FieldConfig

@@ -23,6 +23,7 @@ from lmm3dp.seeds import seed_for
 from lmm3dp.teaching.collection import Collection
 from lmm3dp.teaching.take import record_take
 from lmm3dp.teaching.terminal import ENTER, choose, single_keys
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import cause_of, portable
 from lmm3dp_core.ros import spinning_node
@@ -30,7 +31,6 @@ from lmm3dp_core.settings import Settings
 from lmm3dp_core.signals import interrupt_once
 from lmm3dp_learning.bags import read_bag
 from lmm3dp_learning.demonstration import load_outline
-from lmm3dp_learning.lineage import LINEAGE_FILE, Lineage
 from lmm3dp_learning.review import pattern
 from lmm3dp_learning.ros.cell import Cell
 from lmm3dp_learning.teleop.keyboard import Keyboard
