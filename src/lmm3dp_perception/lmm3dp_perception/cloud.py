@@ -78,7 +78,8 @@ def _pixel_step(frame: CameraFrame) -> int:
     readings = frame.depth[::8, ::8]
     distance = np.median(np.append(readings[np.isfinite(readings) & (readings > 0)], 1))
     step = frame.intrinsics[0, 0] * _READING_SPACING / distance
-    return max(1, int(np.clip(step, *(frame.depth.shape[1] / width for width in _SAMPLED_WIDTHS))))
+    finest, coarsest = (frame.depth.shape[1] / width for width in _SAMPLED_WIDTHS)
+    return max(1, int(np.clip(step, finest, coarsest)))
 
 
 def _smooth(depth: Array) -> Array:
