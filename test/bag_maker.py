@@ -4,7 +4,7 @@ import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from lmm3dp_core.robot_model import HAND_IN_TCP, RobotModel
+from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_executor.inverse_kinematics import InverseKinematics
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -55,7 +55,9 @@ def _joints(shown, cell, still):
 def _cameras(shown, cell):
     for number, step in enumerate(shown.steps):
         at = START + STEP * number + 0.5
-        hand = RobotModel().tcp_pose(step.observation.robot.joints) @ HAND_IN_TCP
+        hand = (
+            RobotModel(cell.robot).tcp_pose(step.observation.robot.joints) @ cell.robot.hand_in_tcp
+        )
         for name, frame in step.observation.frames.items():
             topic, head, size = cell.cameras[name].namespace, header(at, name), frame.depth.shape
             for stream, encoding, pixels in (

@@ -139,9 +139,9 @@ def test_another_sites_websocket_is_refused(origin):
         assert own.response.headers["X-Frame-Options"] == "DENY"
 
 
-def test_a_port_in_use_is_named():
+def test_a_port_in_use_is_named(settings):
     with pytest.raises(Lmm3dpError, match=f"The port {PORT} is in use"):
-        BrowserView(PORT, "second")
+        BrowserView(PORT, "second", settings.robot)
 
 
 def test_a_task_is_cancelled_and_corrected():

@@ -41,7 +41,7 @@ def test_it_plans_a_move_goes_straight_and_works_the_gripper(node, tmp_path):
             result = call_action(executor, goal, Event(), PATIENCE).result
             assert result.success, result.message
             state = read_robot_state(node, robot)
-            assert RobotModel().tcp_pose(state.joints).distance_to(keyframe.pose) < 0.003
+            assert RobotModel(robot).tcp_pose(state.joints).distance_to(keyframe.pose) < 0.003
             assert state.gripper_open == keyframe.gripper_open
         launch.children()
         launch.process.send_signal(signal.SIGINT)

@@ -14,7 +14,8 @@ from lmm3dp_core.settings import load_settings
 from lmm3dp_executor.builtin_planner import BuiltinPlanner
 from lmm3dp_executor.obstacles import Obstacles, split_cloud
 
-CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+CELL = load_settings(SETTINGS)
+ROBOT = RobotModel(CELL.robot)
 HOME = RobotState(np.array(CELL.robot.home), 0.08)
 NOTHING = np.empty((0, 3))
 

@@ -100,7 +100,7 @@ def field_of(node, settings, tmp_path_factory):
     def compute(front, wrist):
         # A node of its own, which serves only once it has discovered these drivers.
         with publishing(settings, front, wrist), running_only({"features"}, config=str(config)):
-            return RosPerception(node, settings.robot.base_frame).observe(with_features=True)
+            return RosPerception(node, settings.robot).observe(with_features=True)
 
     return compute
 

@@ -77,7 +77,7 @@ class TestOnARunningGraph:
 
     @pytest.fixture
     def hand(self, node, settings):
-        robot = RobotModel()
+        robot = RobotModel(settings.robot)
         return lambda: robot.tcp_pose(read_robot_state(node, settings.robot).joints)
 
     @pytest.fixture(scope="class")

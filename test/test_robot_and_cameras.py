@@ -60,7 +60,9 @@ def gripper(node):
 
 @pytest.fixture
 def hand(node, settings):
-    return lambda: RobotModel().tcp_pose(read_robot_state(node, settings.robot).joints)
+    return lambda: RobotModel(settings.robot).tcp_pose(
+        read_robot_state(node, settings.robot).joints
+    )
 
 
 def move_straight(executor, pose, cancel=None, gripper_open=False):

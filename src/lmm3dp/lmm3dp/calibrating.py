@@ -9,7 +9,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import Observation
-from lmm3dp_core.robot_model import HAND_IN_TCP, RobotModel
+from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import HAND_CAMERA
 
 _ARRIVED = 0.03
@@ -23,19 +23,22 @@ class Calibration:
 
 
 def calibrate(
-    observe: Callable[[], Observation], move: Callable[[Keyframe], None], square: float
+    robot: RobotModel,
+    observe: Callable[[], Observation],
+    move: Callable[[Keyframe], None],
+    square: float,
 ) -> Calibration:
     """`observe` gives each frame's pose in its camera's link. The arm ends where it began."""
-    robot, first = RobotModel(), observe()
+    first = observe()
     start, views = robot.tcp_pose(first.robot.joints), [_view(first, robot, square)]
     for name in sorted(({HAND_CAMERA} | first.frames.keys()) - views[0].sightings.keys()):
         raise Lmm3dpError(
             ErrorCode.BAD_CALIBRATION,
             f"The {name} camera does not see the board, so nothing has moved. Lay it under the "
-            "hand, where both cameras see it. In simulation, start the graph with board:=true.",
+            "hand, where all cameras see it. In simulation, start the graph with board:=true.",
         )
     wrist = views[0].sightings[HAND_CAMERA]
-    distance = wrist.board.apply(wrist.corners)[:, 2].mean() + HAND_IN_TCP.position[2]
+    distance = wrist.board.apply(wrist.corners)[:, 2].mean() + robot.hand_in_tcp.position[2]
 
     def go(pose: Pose) -> None:
         # Straight, as a planned move needs the very calibration that is being made.
@@ -62,5 +65,5 @@ def calibrate(
 
 def _view(observation: Observation, robot: RobotModel, square: float) -> View:
     sightings = {name: find_board(frame, square) for name, frame in observation.frames.items()}
-    hand = robot.tcp_pose(observation.robot.joints) @ HAND_IN_TCP
+    hand = robot.tcp_pose(observation.robot.joints) @ robot.hand_in_tcp
     return View(hand, {name: sighting for name, sighting in sightings.items() if sighting})

@@ -16,7 +16,6 @@ from lmm3dp.ros.tasks import TASK_TIMEOUT, as_text
 from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.browser_view import BrowserView
 from lmm3dp_core.errors import Lmm3dpError
-from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import (
     ActionLink,
@@ -46,7 +45,7 @@ def main() -> int:
 
 def _serve(node: Node) -> None:
     settings = read_settings(node)
-    view = BrowserView(int(read_parameter(node, "viewer_port")), "lmm3dp")
+    view = BrowserView(int(read_parameter(node, "viewer_port")), "lmm3dp", settings.robot)
     tasks, corrections = (
         ActionLink(node, RunTask, RUN_TASK),
         ServiceLink(node, CorrectPlan, "/correct_plan"),
@@ -96,12 +95,12 @@ def _show_while_watched(node: Node, settings: Settings, view: BrowserView, page:
         while view.get_clients():
             if positions.keys() >= set(names):
                 values = np.array([positions[name] for name in names])
-                view.show_robot(RobotState(values[:7], values[7:].sum()))
+                view.show_robot(settings.robot.state(values[:7], values[7:].sum()))
             time.sleep(FRAME_PERIOD)
 
 
 def _show_clouds(view: BrowserView, sensors: RosSensors, settings: Settings) -> None:
-    robot = RobotModel()
+    robot = RobotModel(settings.robot)
     while True:
         if view.get_clients():
             with suppress(Lmm3dpError):  # the old cloud stays; a task names the fault

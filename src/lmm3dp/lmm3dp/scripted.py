@@ -80,7 +80,7 @@ def show_scene(
     settings: Settings, task: Task, scenario: Scenario, seed: int | tuple[int, ...]
 ) -> Demonstration:
     with closing(World(settings, scenario, seed)) as world:
-        executor, robot, steps = direct_executor(settings, world), RobotModel(), []
+        executor, robot, steps = direct_executor(settings, world), RobotModel(settings.robot), []
         for keyframe in demonstrate(world.true_state, task.verb, task.target):
             observation = world.observe()
             steps.append(Step(observation, keyframe))

@@ -16,6 +16,7 @@ from lmm3dp_cameras.health import check_agreement
 from lmm3dp_core.board import SQUARE
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.geometry import Pose
+from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
@@ -42,7 +43,12 @@ def calibrate_in(world, square=SQUARE):
         return replace(seen, frames={n: replace(f, pose=unknown) for n, f in seen.frames.items()})
 
     executor = direct_executor(CELL, world)
-    return calibrate(observe, lambda to: executor.move_to_keyframe(to, [], Event()), square)
+    return calibrate(
+        RobotModel(CELL.robot),
+        observe,
+        lambda to: executor.move_to_keyframe(to, [], Event()),
+        square,
+    )
 
 
 def test_it_finds_the_second_kitchens_cameras():

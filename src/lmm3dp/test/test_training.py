@@ -53,7 +53,7 @@ def demonstration():
 def cached(demonstration, tmp_path_factory):
     root = tmp_path_factory.mktemp("training")
     save_demonstration(demonstration, root / "take")
-    return cache_features([root / "take"], SMALL, CELL.workspace, root / "cache")
+    return cache_features([root / "take"], SMALL, CELL, root / "cache")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_twenty_tasks_are_shown_and_the_composition_pairs_never(kitchen, door):
 
 def test_training_fits_the_keyframes_it_was_shown(demonstration, cached, tmp_path):
     training.train_policy(cached, SMALL, tmp_path, Accelerator())
-    fields, policy = FieldBuilder(tmp_path, CELL.workspace), Policy(tmp_path)
+    fields, policy = FieldBuilder(tmp_path, CELL), Policy(tmp_path, CELL.robot)
     for number, step in enumerate(demonstration.steps):
         decision = policy.decide("Grasp the duck.", fields.build(step.observation), number)
         assert decision.keyframe.pose.distance_to(step.keyframe.pose) < 0.025
@@ -185,7 +185,7 @@ def test_a_keyframe_outside_the_workspace_names_its_demonstration(cached, tmp_pa
     take = cached[0].parents[1] / "take"
     low = CELL.workspace.model_copy(update={"high": (*CELL.workspace.high[:2], 0.05)})
     with pytest.raises(Lmm3dpError, match=r"OUTSIDE_WORKSPACE.*take: keyframe 0"):
-        cache_features([take], SMALL, low, tmp_path)
+        cache_features([take], SMALL, CELL.model_copy(update={"workspace": low}), tmp_path)
 
 
 def test_a_diverged_run_writes_no_checkpoint(cached, tmp_path):

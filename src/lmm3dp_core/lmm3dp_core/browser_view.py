@@ -15,6 +15,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import RobotProfile
 
 HOST = "127.0.0.1"
 EYE, LOOK_AT, FIELD_OF_VIEW = (1.4, -0.5, 0.9), (0.4, 0.15, 0.15), 0.9
@@ -23,7 +24,7 @@ _POINT_SIZE, _GREEN = 0.009, (0, 200, 60)
 
 
 class BrowserView(viser.ViserServer):
-    def __init__(self, port: int, title: str) -> None:
+    def __init__(self, port: int, title: str, robot: RobotProfile) -> None:
         # Any site may open a websocket to this machine, and viser has no option to refuse it.
         origins = [Origin(f"http://{host}:{port}") for host in (HOST, "localhost")]
         guarded = partial(sockets.serve, origins=origins, process_response=_forbid_framing)
@@ -34,7 +35,7 @@ class BrowserView(viser.ViserServer):
             raise Lmm3dpError(
                 ErrorCode.BUSY, f"The port {port} is in use. Stop what uses it, or name another."
             )
-        self.url, self._robot = origins[0], RobotModel()
+        self.url, self._robot = origins[0], RobotModel(robot)
         self.gui.configure_theme(show_logo=False, show_share_button=False, control_width="large")
         self.initial_camera.position, self.initial_camera.look_at = EYE, LOOK_AT
         self.initial_camera.fov = FIELD_OF_VIEW

@@ -4,10 +4,16 @@ from dataclasses import dataclass
 
 from lmm3dp_core.geometry import Array, Pose
 
-# Fingers closer than this have nothing between them.
-EMPTY_GRIP_WIDTH = 0.002
-# Fingers further apart than this are open.
-OPEN_GRIP_WIDTH = 0.075
+
+@dataclass(frozen=True)
+class Grip:
+    """How to read the gap between a hand's fingers. The defaults are the Franka Hand's."""
+
+    empty: float = 0.002  # fingers closer than this have nothing between them
+    open: float = 0.075  # fingers further apart than this are open
+
+    def holds(self, width: float) -> bool:
+        return self.empty < width <= self.open
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,19 +32,20 @@ class RobotState:
 
     joints: Array  # (7,) radians, in the robot profile's order
     gripper_width: float  # the full gap between the fingers
+    grip: Grip = Grip()
 
     @property
     def gripper_open(self) -> bool:
-        return self.gripper_width > OPEN_GRIP_WIDTH
+        return self.gripper_width > self.grip.open
 
     @property
     def holding(self) -> bool:
-        return EMPTY_GRIP_WIDTH < self.gripper_width <= OPEN_GRIP_WIDTH
+        return self.grip.holds(self.gripper_width)
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
     """Every camera's view, taken with the arm at rest."""
 
-    frames: dict[str, CameraFrame]  # by camera name: front, wrist
+    frames: dict[str, CameraFrame]  # by camera name
     robot: RobotState

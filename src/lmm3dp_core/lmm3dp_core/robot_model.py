@@ -1,5 +1,6 @@
 """The arm's kinematics and shape. It knows nothing of any kitchen."""
 
+from copy import copy
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,15 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import HAND_DOWN, Array, Pose, nearest_twin
 from lmm3dp_core.observation import RobotState
+from lmm3dp_core.settings import SHIPPED_MODEL, RobotProfile
 
 PANDA_MJCF = Path(__file__).parent / "panda" / "panda.xml"
-HAND_IN_TCP = Pose.from_xyzw([0, 0, -0.1034])
 
+_JOINTS = 9  # seven of the arm, then two fingers
+_BODIES = ("link0", "link1", "hand")
 _BOX_CORNERS = np.array(np.meshgrid([-1, 1], [-1, 1], [-1, 1])).reshape(3, -1).T
 _SURFACE_SPACING = 0.02
 _HAND_MOUNT = np.pi / 4  # the hand's yaw when the last joint is at 0
@@ -26,10 +30,10 @@ _ARM_MARGIN, _FINGER_MARGIN = 0.02, 0.008
 class RobotModel:
     """Poses the model to answer each question, so one instance serves one thread."""
 
-    def __init__(self) -> None:
-        self.model = mujoco.MjModel.from_xml_path(str(PANDA_MJCF))
+    def __init__(self, profile: RobotProfile) -> None:
+        self.model, self.hand_in_tcp = copy(_compiled(profile)), profile.hand_in_tcp
         self._data = mujoco.MjData(self.model)
-        self._hulls, self._surfaces = _shapes()
+        self._hulls, self._surfaces = _shapes(profile)
 
     def tcp_pose(self, joints: Array) -> Pose:
         """The point between the fingertips: z along the approach, y along the fingers' travel."""
@@ -76,6 +80,23 @@ class RobotModel:
         mujoco.mj_kinematics(self.model, self._data)
 
 
+def model_file(profile: RobotProfile) -> Path:
+    return PANDA_MJCF if profile.model == SHIPPED_MODEL else Path(profile.model)
+
+
+def robot_spec(profile: RobotProfile) -> mujoco.MjSpec:
+    """The profile's model, with the site `tcp` of its hand at the profile's fingertips."""
+    try:
+        spec = mujoco.MjSpec.from_file(str(model_file(profile)))
+    except ValueError as error:
+        raise _unusable(profile, error) from error
+    if len(spec.joints) != _JOINTS or not all(map(spec.body, _BODIES)):
+        raise _unusable(profile, f"it needs {_JOINTS} joints and the bodies {', '.join(_BODIES)}")
+    site = spec.site("tcp") or spec.body("hand").add_site(name="tcp", group=4)
+    site.pos = profile.fingertips
+    return spec
+
+
 def pose_of(element: Any) -> Pose:
     """Of a body or a site in MuJoCo's data. SciPy is far slower to convert a matrix."""
     quaternion = np.empty(4)
@@ -93,9 +114,25 @@ def twin_with_room(pose: Pose, twist: float) -> Rotation:
 
 
 @cache
-def _shapes() -> tuple[dict[int, ConvexHull], dict[int, Array]]:
+def _compiled(profile: RobotProfile) -> mujoco.MjModel:
+    try:
+        return robot_spec(profile).compile()
+    except ValueError as error:
+        raise _unusable(profile, error) from error
+
+
+def _unusable(profile: RobotProfile, problem: object) -> Lmm3dpError:
+    cause = " ".join(str(problem).split()).rstrip(".")
+    return Lmm3dpError(
+        ErrorCode.BAD_CONFIGURATION,
+        f"Cannot use {model_file(profile)} as the robot's model: {cause}. Mend `robot.model`.",
+    )
+
+
+@cache
+def _shapes(profile: RobotProfile) -> tuple[dict[int, ConvexHull], dict[int, Array]]:
     """By geom: the hull of each solid one, and points on those that travel."""
-    model = mujoco.MjModel.from_xml_path(str(PANDA_MJCF))
+    model = _compiled(profile)
     hulls = {
         geom: ConvexHull(_vertices(model, geom))
         for geom in np.flatnonzero(model.geom_contype).tolist()

@@ -15,9 +15,11 @@ from pydantic import (
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, read_yaml, validated
-from lmm3dp_core.geometry import Array
+from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.observation import Grip, RobotState
 
 JOINT_STATES = "/joint_states"
+SHIPPED_MODEL = "panda"
 HAND_CAMERA = "wrist"  # every other camera stands still
 
 _AT_HOME = 0.03  # radians
@@ -26,6 +28,7 @@ _MERGED_BY_KEY = ("robot", "motion", "workspace")
 
 Vector = tuple[float, float, float]
 PerJoint = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
+Length = Annotated[float, Field(gt=-1, lt=1)]  # so that millimetres are refused
 Fraction = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -70,6 +73,11 @@ class RobotProfile(StrictModel):
     gripper_command: str = ""  # a GripperCommand action, for a hand without franka_gripper
     joint_state_topics: Annotated[tuple[str, ...], Field(min_length=1)] = (JOINT_STATES,)
     driver: Literal["franka_ros2", "external"] = "external"  # who starts it, for robot:=franka
+    model: str = SHIPPED_MODEL  # or the path of an MJCF file
+    fingertips: tuple[Length, Length, Length] = (0, 0, 0.1034)  # in `hand_frame`
+    empty_grip_width: Fraction = Grip.empty
+    open_grip_width: Fraction = Grip.open
+    max_grip_width: Fraction = 0.08
 
     @model_validator(mode="after")
     def _home_within_limits(self) -> "RobotProfile":
@@ -79,6 +87,24 @@ class RobotProfile(StrictModel):
             if not low <= home <= high:
                 raise ValueError(f"home is outside the limits of {joint}; both are in radians")
         return self
+
+    @model_validator(mode="after")
+    def _grip_widths_rise(self) -> "RobotProfile":
+        if not self.empty_grip_width < self.open_grip_width < self.max_grip_width:
+            raise ValueError("empty_grip_width, open_grip_width and max_grip_width must rise")
+        return self
+
+    @property
+    def grip(self) -> Grip:
+        return Grip(self.empty_grip_width, self.open_grip_width)
+
+    @property
+    def hand_in_tcp(self) -> Pose:
+        return Pose.from_xyzw(np.negative(self.fingertips))
+
+    def state(self, joints: Array, gripper_width: float) -> RobotState:
+        """One that knows this hand's thresholds."""
+        return RobotState(joints, gripper_width, self.grip)
 
     @property
     def controller(self) -> str:
@@ -148,9 +174,18 @@ def load_settings(*paths: Path) -> Settings:
                 f"{path} has every section, so it would undo the robot's profile {paths[1]}. "
                 "Keep in it only what differs, or give it as profile:=.",
             )
+        _anchor_model(layer, path)
         for name in _MERGED_BY_KEY:
             if name in earlier and isinstance(layer.get(name), dict):
                 layer[name] = earlier[name] | layer[name]
         merged = earlier | layer
         settings = validated(merged, Settings, path)
     return settings
+
+
+def _anchor_model(layer: dict[str, Any], path: Path) -> None:
+    """A robot's model is found from the file that names it."""
+    robot = layer.get("robot")
+    if isinstance(robot, dict) and isinstance(model := robot.get("model"), str):
+        file = path.absolute().parent / Path(model).expanduser()
+        robot["model"] = SHIPPED_MODEL if model.lower() == SHIPPED_MODEL else str(file)

@@ -1,6 +1,7 @@
 """The arm's model as URDF and SRDF, so that MoveIt and RViz see the shape that the rest sees."""
 
 from itertools import combinations
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -8,7 +9,7 @@ import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from lmm3dp_core.robot_model import PANDA_MJCF, RobotModel
+from lmm3dp_core.robot_model import RobotModel, model_file, robot_spec
 from lmm3dp_core.settings import RobotProfile
 
 GROUP = "arm"
@@ -24,11 +25,12 @@ def link_name(body: str, robot: RobotProfile) -> str:
 
 
 def to_urdf(robot: RobotProfile) -> str:
-    model, root = RobotModel().model, Element("robot", name="franka")
+    model, root = RobotModel(robot).model, Element("robot", name="franka")
+    meshes = _mesh_files(robot)
     for body in map(model.body, range(1, model.nbody)):
         link = SubElement(root, "link", name=link_name(body.name, robot))
         for geom in np.flatnonzero(model.geom_bodyid == body.id):
-            _add_shape(link, model, model.geom(geom))
+            _add_shape(link, model, model.geom(geom), meshes)
         if body.parentid[0]:
             joint = _add_joint(root, robot, model.body(body.parentid[0]).name, body.name, body)
             if body.jntnum[0]:
@@ -39,7 +41,7 @@ def to_urdf(robot: RobotProfile) -> str:
 
 
 def to_srdf(robot: RobotProfile) -> str:
-    model, root = RobotModel().model, Element("robot", name="franka")
+    model, root = RobotModel(robot).model, Element("robot", name="franka")
     group = SubElement(root, "group", name=GROUP)
     SubElement(group, "chain", base_link=robot.base_frame, tip_link=link_name(TCP, robot))
     for pair in combinations(range(1, model.nbody), 2):
@@ -56,7 +58,13 @@ def _always_touch(model: mujoco.MjModel, one: int, other: int) -> bool:
     return first in (second, parent) or (one << 16) + other in model.exclude_signature
 
 
-def _add_shape(link: Element, model: mujoco.MjModel, geom: Any) -> None:
+def _mesh_files(robot: RobotProfile) -> list[Path]:
+    """In the model's order."""
+    spec = robot_spec(robot)
+    return [(model_file(robot).parent / spec.meshdir / mesh.file).resolve() for mesh in spec.meshes]
+
+
+def _add_shape(link: Element, model: mujoco.MjModel, geom: Any, meshes: list[Path]) -> None:
     solid, visible = geom.contype[0], geom.matid[0] >= 0
     for role in ["collision"] * bool(solid) + ["visual"] * bool(visible):
         shape = SubElement(link, role)
@@ -65,8 +73,7 @@ def _add_shape(link: Element, model: mujoco.MjModel, geom: Any) -> None:
             _add_origin(shape, geom)
             SubElement(geometry, "box", size=_text(2 * geom.size))
         else:
-            file = PANDA_MJCF.with_name("meshes") / f"{model.mesh(geom.dataid[0]).name}.stl"
-            SubElement(geometry, "mesh", filename=file.resolve().as_uri())
+            SubElement(geometry, "mesh", filename=meshes[geom.dataid[0]].as_uri())
         if role == "visual":
             material = model.material(geom.matid[0])
             SubElement(

@@ -22,7 +22,7 @@ _SEARCHES = 3
 class BuiltinPlanner:
     def __init__(self, settings: Settings) -> None:
         util.noOutputHandler()
-        self._settings, self._robot = settings, RobotModel()
+        self._settings, self._robot = settings, RobotModel(settings.robot)
         self._ik = InverseKinematics(settings.robot)
 
     def plan_free(self, start: RobotState, goal: Pose | Array, obstacles: Obstacles) -> Trajectory:

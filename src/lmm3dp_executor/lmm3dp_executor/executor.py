@@ -29,7 +29,7 @@ class Executor:
         self, settings: Settings, arm: Arm, gripper: Gripper, motion_planner: MotionPlanner
     ) -> None:
         self._settings, self._arm, self._gripper = settings, arm, gripper
-        self._planner, self._robot = motion_planner, RobotModel()
+        self._planner, self._robot = motion_planner, RobotModel(settings.robot)
 
     def move_to_keyframe(self, keyframe: Keyframe, cloud: Array, cancel: Event) -> None:
         self._check_workspace(keyframe.pose)

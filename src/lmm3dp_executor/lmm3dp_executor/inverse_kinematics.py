@@ -16,7 +16,7 @@ _LIMIT_MARGIN = 0.05
 
 class InverseKinematics:
     def __init__(self, profile: RobotProfile) -> None:
-        model = RobotModel().model
+        model = RobotModel(profile).model
         model.jnt_range[:7] = np.c_[profile.lower, profile.upper] + [_LIMIT_MARGIN, -_LIMIT_MARGIN]
         self._home, self._range = profile.home, model.jnt_range[:7].T
         self._configuration = mink.Configuration(model)

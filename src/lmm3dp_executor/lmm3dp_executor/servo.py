@@ -23,7 +23,7 @@ _THERE, _FREED = 0.0005, 0.005
 
 class Servo:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._robot = settings, RobotModel()
+        self._settings, self._robot = settings, RobotModel(settings.robot)
         self._ik = InverseKinematics(settings.robot)
         self._heading = np.zeros(6)  # of the last real move: its shift and its turn
         self._contact: tuple[Array, Array] | None = None  # where, and with which heading

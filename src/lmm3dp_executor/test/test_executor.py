@@ -22,7 +22,8 @@ from lmm3dp_sim.judge import true_scene
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
 
-CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+CELL = load_settings(SETTINGS)
+ROBOT = RobotModel(CELL.robot)
 HOME = RobotState(np.array(CELL.robot.home), 0.08)
 NOTHING = np.empty((0, 3))
 

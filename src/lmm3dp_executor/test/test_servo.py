@@ -12,7 +12,8 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Box, load_settings
 from lmm3dp_executor.servo import HORIZON, Servo
 
-CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+CELL = load_settings(SETTINGS)
+ROBOT = RobotModel(CELL.robot)
 START = RobotState(np.array(CELL.robot.home), 0.08)
 HAND = ROBOT.tcp_pose(START.joints)
 

@@ -5,7 +5,6 @@ import math
 import torch
 from torch import Tensor
 
-from lmm3dp_core.observation import OPEN_GRIP_WIDTH
 from lmm3dp_learning.dataset import Batch
 from lmm3dp_learning.recipe import Augmentation
 from lmm3dp_perception.pointnext import take
@@ -69,7 +68,7 @@ def _jitter_hand(batch: Batch) -> Batch:
     """The demonstrator's approach is exact and the policy's is not, so it must learn to look."""
     labels = batch.labels
     in_contact, is_last = labels.in_contact.bool(), labels.flags[:, 2].bool()
-    holding = labels.gripper_width < OPEN_GRIP_WIDTH
+    holding = ~labels.hand_open.bool()
     astray = (torch.rand_like(labels.step) < _ASTRAY_SHARE) & ~holding & ~is_last
     shift = torch.where(in_contact, _CONTACT_SHIFT, _APPROACH_SHIFT)
     shift = torch.where(astray, _ASTRAY_SHIFT, shift)

@@ -16,7 +16,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import cause_of
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import CameraFrame, Observation, RobotState
-from lmm3dp_core.robot_model import HAND_IN_TCP, RobotModel
+from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import HAND_CAMERA, Settings, link_frame
 from lmm3dp_learning.demonstration import Demonstration, Step
 from lmm3dp_learning.hand_path import Track
@@ -70,11 +70,11 @@ class _Bag:
             for each in message.transforms
         } | {link_frame(name): (settings.mount(name), pose) for name, pose in links.items()}
         self._track, self._delay = self._read_track()
-        self._robot = RobotModel()
+        self._robot = RobotModel(settings.robot)
 
     def steps(self) -> Iterator[Step]:
         try:
-            keyframes = find_keyframes(self._track)
+            keyframes = find_keyframes(self._track, self._settings.robot)
         except ValueError as error:
             raise _Unusable(error) from error
         for found in keyframes:
@@ -149,7 +149,7 @@ class _Bag:
     def _state(self, time: float) -> RobotState:
         track = self._track
         joints = np.array([np.interp(time, track.times, joint) for joint in track.joints.T])
-        return RobotState(joints, float(np.interp(time, track.times, track.widths)))
+        return self._settings.robot.state(joints, float(np.interp(time, track.times, track.widths)))
 
     def _frame(self, name: str, time: float) -> CameraFrame:
         topics = self._topics.cameras[name]
@@ -164,7 +164,7 @@ class _Bag:
                 f"{mount}. Record /tf_static, or give calibration:=FILE"
             )
         if name == HAND_CAMERA:
-            pose = self._robot.tcp_pose(self._state(taken).joints) @ HAND_IN_TCP @ pose
+            pose = self._robot.tcp_pose(self._state(taken).joints) @ self._robot.hand_in_tcp @ pose
         return to_frame(color, depth, next(self._read([topics.info]))[1], pose)
 
     def _nearest(self, topic: str, time: float) -> tuple[float, Any]:

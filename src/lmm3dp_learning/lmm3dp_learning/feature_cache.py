@@ -17,7 +17,7 @@ from lmm3dp_core.files import write_atomically
 from lmm3dp_core.observation import Observation
 from lmm3dp_core.parallel import parallel_map
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Settings
 from lmm3dp_learning.demonstration import load_demonstration
 from lmm3dp_learning.labels import label_steps
 from lmm3dp_learning.recipe import Recipe
@@ -26,7 +26,7 @@ from lmm3dp_perception.dino import Dino
 from lmm3dp_perception.inputs import Geometry, build_geometry, encode_images
 
 # Raise this when the cached tensors would come out differently.
-_VERSION = 2
+_VERSION = 3
 _COLOR_CHANGE = 0.3
 
 _dino = cache(Dino)
@@ -36,33 +36,41 @@ _dino = cache(Dino)
 class _Job:
     folder: Path
     recipe: Recipe
-    workspace: Box
+    settings: Settings
     path: Path
 
 
-def cache_features(folders: list[Path], recipe: Recipe, workspace: Box, root: Path) -> list[Path]:
+def cache_features(
+    folders: list[Path], recipe: Recipe, settings: Settings, root: Path
+) -> list[Path]:
     """One file a demonstration, named by all that it was made from."""
     field = recipe.field.model_dump_json(
         include={"image_encoder", "grids", "patch_share", "points"}
     )
-    settings = (_VERSION, field, recipe.samplings, recipe.color_variants, workspace)
+    robot = (settings.robot.model, settings.robot.fingertips, settings.robot.grip)
+    inputs = (_VERSION, field, recipe.samplings, recipe.color_variants, settings.workspace, robot)
     jobs = []
     for folder in folders:
         files = [
             (path.name, path.stat().st_size, path.stat().st_mtime_ns)
             for path in sorted(folder.iterdir())
         ]
-        key = hashlib.sha256(repr((settings, files)).encode())
-        jobs.append(_Job(folder, recipe, workspace, root / f"{key.hexdigest()[:24]}.safetensors"))
+        key = hashlib.sha256(repr((inputs, files)).encode())
+        jobs.append(_Job(folder, recipe, settings, root / f"{key.hexdigest()[:24]}.safetensors"))
     parallel_map(_compute, [job for job in jobs if not job.path.exists()], "Encoding")
     return [job.path for job in jobs]
 
 
 def encode_observation(
-    observation: Observation, recipe: Recipe, workspace: Box, dino: Dino, rng: np.random.Generator
+    observation: Observation,
+    recipe: Recipe,
+    settings: Settings,
+    dino: Dino,
+    rng: np.random.Generator,
 ) -> dict[str, Tensor]:
     """`patches` for each colour variant, and each part of `Geometry` for each sampling."""
-    cloud = build_cloud(observation, workspace, RobotModel())
+    workspace = settings.workspace
+    cloud = build_cloud(observation, workspace, RobotModel(settings.robot))
     variants = [observation, *(_recolor(observation, rng) for _ in range(1, recipe.color_variants))]
     patches = [encode_images(variant, recipe.field, dino, workspace) for variant in variants]
     samplings = [
@@ -87,9 +95,9 @@ def _compute(job: _Job) -> None:
     # Each demonstration gets variants of its own, and the same ones on every machine.
     rng = np.random.default_rng(zlib.crc32(demonstration.steps[0].keyframe.pose.position.tobytes()))
     try:
-        labels = list(label_steps(demonstration, job.workspace, RobotModel()))
+        labels = list(label_steps(demonstration, job.settings))
         steps = [
-            encode_observation(step.observation, job.recipe, job.workspace, dino, rng)
+            encode_observation(step.observation, job.recipe, job.settings, dino, rng)
             | label._asdict()
             for step, label in zip(demonstration.steps, labels, strict=True)
         ]

@@ -8,8 +8,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.geometry import Array, Pose
-from lmm3dp_core.observation import EMPTY_GRIP_WIDTH, OPEN_GRIP_WIDTH
 from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import RobotProfile
 
 RATE = 30
 FIST, HOLDING, OPEN = range(3)
@@ -44,12 +44,13 @@ class Stroke:
 
 
 class HandPath:
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: Track, robot: RobotProfile) -> None:
         times = np.arange(track.times[0], track.times[-1] + 1 / RATE, 1 / RATE)
         columns = np.c_[track.joints, track.widths, track.forces].T
         even = np.stack([np.interp(times, track.times, column) for column in columns], axis=1)
         joints = gaussian_filter1d(even[:, :7], _TREMOR_TIME * RATE, axis=0, mode="nearest")
-        poses = list(map(RobotModel().tcp_pose, joints))
+        poses = list(map(RobotModel(robot).tcp_pose, joints))
+        self._grip = robot.grip
         self.times, self.widths, self.forces = times, even[:, 7], even[:, 8]
         self.positions = np.array([pose.position for pose in poses])
         self.rotations = Rotation.concatenate([pose.rotation for pose in poses])
@@ -83,7 +84,7 @@ class HandPath:
 
     def fingers(self) -> Array:
         """For each sample FIST, HOLDING or OPEN, or -1 while they move."""
-        states = np.digitize(self.widths, [EMPTY_GRIP_WIDTH, OPEN_GRIP_WIDTH])
+        states = np.digitize(self.widths, [self._grip.empty, self._grip.open])
         still = _change(self.widths[:, None], _FINGERS_TIME) < _FINGERS_TRAVEL
         still[[0, -1]] = True
         return np.asarray(np.where(still, states, -1))

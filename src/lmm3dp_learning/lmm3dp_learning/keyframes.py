@@ -8,6 +8,7 @@ import numpy as np
 
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.settings import RobotProfile
 from lmm3dp_learning.hand_path import HOLDING, OPEN, RATE, HandPath, Track
 from lmm3dp_learning.stops import SAME_PLACE, find_stops, off_line
 
@@ -25,11 +26,11 @@ class Found:
     seen_at: float  # when the arm rested before it
 
 
-def find_keyframes(track: Track) -> list[Found]:
+def find_keyframes(track: Track, robot: RobotProfile) -> list[Found]:
     """Raises ValueError if the hand does not move."""
     if len(track.times) < 2 or track.times[-1] - track.times[0] < 2 / RATE:
         raise ValueError("the hand does not move, as the recording has no length")
-    path = HandPath(track)
+    path = HandPath(track, robot)
     if np.linalg.norm(path.points - path.points[0], axis=1).max() < SAME_PLACE:
         raise ValueError("the hand does not move")
     grips = {each.start for each in path.strokes() if HOLDING in (each.before, each.after)}

@@ -1,6 +1,7 @@
 """What the policy should answer at each step. It all follows from the recorded keyframes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Settings
 from lmm3dp_learning.demonstration import Demonstration
 
 
@@ -16,6 +17,8 @@ class Labels(NamedTuple):
     hand_position: Tensor  # (3,) when the observation was made
     hand_rotation: Tensor  # (3, 3)
     gripper_width: Tensor
+    hand_open: Tensor
+    holding: Tensor
     step: Tensor
     in_contact: Tensor  # whether the hand got here by a contact move
     position: Tensor  # (3,) of the keyframe
@@ -25,12 +28,11 @@ class Labels(NamedTuple):
     twist: Tensor  # how far the hand turns about its approach axis from this keyframe to the last
 
 
-def label_steps(
-    demonstration: Demonstration, workspace: Box, robot: RobotModel
-) -> Iterator[Labels]:
+def label_steps(demonstration: Demonstration, settings: Settings) -> Iterator[Labels]:
+    workspace, robot = settings.workspace, RobotModel(settings.robot)
     keyframes = [step.keyframe for step in demonstration.steps]
     for number, step in enumerate(demonstration.steps):
-        keyframe, state = step.keyframe, step.observation.robot
+        keyframe, state = step.keyframe, replace(step.observation.robot, grip=settings.robot.grip)
         if not workspace.contains(keyframe.pose.position):
             raise Lmm3dpError(
                 ErrorCode.OUTSIDE_WORKSPACE,
@@ -44,6 +46,8 @@ def label_steps(
             hand.position,
             hand.rotation.as_matrix(),
             state.gripper_width,
+            state.gripper_open,
+            state.holding,
             number,
             number > 0 and not keyframes[number - 1].avoid_collisions,
             keyframe.pose.position,

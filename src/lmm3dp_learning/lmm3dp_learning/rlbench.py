@@ -12,6 +12,7 @@ from lmm3dp_core.geometry import HALF_TURN, Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import CameraFrame, Observation, RobotState
 from lmm3dp_core.robot_model import RobotModel
+from lmm3dp_core.settings import RobotProfile
 from lmm3dp_learning.demonstration import Demonstration, Step
 from lmm3dp_learning.pickles import load_plain, numbers
 
@@ -27,12 +28,14 @@ _APPROACH = 0.15
 _DEPTH_WEIGHTS = np.array([65536, 256, 1]) / (2**24 - 1)
 
 
-def read_episode(folder: Path, cameras: list[str], instruction: str | None) -> Demonstration:
+def read_episode(
+    folder: Path, cameras: list[str], instruction: str | None, robot: RobotProfile
+) -> Demonstration:
     """Without an `instruction`, it is the episode's first description."""
     file = folder / EPISODE_FILE
     try:
         moments = list(load_plain(file)._observations)
-        steps = _steps(folder, moments, cameras)
+        steps = _steps(folder, moments, cameras, RobotModel(robot))
         if instruction is None:
             # Newer sets keep the descriptions once for each variation.
             file = folder / DESCRIPTIONS_FILE
@@ -44,10 +47,12 @@ def read_episode(folder: Path, cameras: list[str], instruction: str | None) -> D
         raise Lmm3dpError(ErrorCode.BAD_FILE, f"Cannot use {named}: {cause_of(error)}.") from error
 
 
-def _steps(folder: Path, moments: list[Any], cameras: list[str]) -> tuple[Step, ...]:
+def _steps(
+    folder: Path, moments: list[Any], cameras: list[str], robot: RobotModel
+) -> tuple[Step, ...]:
     tips = [Pose.from_xyzw(*np.split(numbers(each.gripper_pose), [3])) for each in moments]
     hands = [tip @ _TCP_IN_TIP for tip in tips]
-    keys, robot = _keyframe_numbers(moments, hands), RobotModel()
+    keys = _keyframe_numbers(moments, hands)
     # The base stands upright in RLBench's world, and faces along its x axis.
     shifts = np.array(
         [robot.tcp_pose(_state(moments[n]).joints).position - hands[n].position for n in (0, *keys)]

@@ -10,8 +10,6 @@ from itertools import pairwise
 
 from torch import Tensor
 
-from lmm3dp_core.observation import EMPTY_GRIP_WIDTH, OPEN_GRIP_WIDTH
-
 _ENOUGH_TO_LEARN_FROM = 8
 _STOPPED_SHORT = 0.002
 
@@ -23,8 +21,7 @@ def equalise_pulls(demonstrations: Iterable[tuple[str, Steps]]) -> None:
     pulls = defaultdict(list)
     for instruction, steps in demonstrations:
         for number, (step, following) in enumerate(pairwise(steps)):
-            holding = EMPTY_GRIP_WIDTH < step["gripper_width"] <= OPEN_GRIP_WIDTH
-            if holding and not step["flags"][1]:
+            if step["holding"] and not step["flags"][1]:
                 aim = step["position"] - step["hand_position"]
                 left = (step["position"] - following["hand_position"]) @ aim / aim.norm()
                 pulls[instruction, number].append((step, aim, left > _STOPPED_SHORT))

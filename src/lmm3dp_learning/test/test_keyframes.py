@@ -17,7 +17,7 @@ from lmm3dp_learning.hand_path import Track
 from lmm3dp_learning.keyframes import find_keyframes
 
 CELL = load_settings(SETTINGS)
-HOME, IK = RobotModel().tcp_pose(np.array(CELL.robot.home)), InverseKinematics(CELL.robot)
+HOME, IK = RobotModel(CELL.robot).tcp_pose(np.array(CELL.robot.home)), InverseKinematics(CELL.robot)
 SPOT = np.array([0.55, 0.2, 0.03])
 UP = np.array([0, 0, 0.11])
 OPEN, HOLDING, FIST = 0.08, 0.04, 0.0
@@ -67,7 +67,7 @@ class Person:
         sampled = np.stack([np.interp(times, at, joint) for joint in joints.T], axis=1)
         sampled += 0.002 * np.sin(2 * np.pi * self.rng.uniform(6, 11, 7) * times[:, None])
         track = Track(times, sampled, np.interp(times, at, widths), 0 * times, tuple(self.marks))
-        self.found = find_keyframes(track)
+        self.found = find_keyframes(track, CELL.robot)
         return [each.keyframe for each in self.found]
 
 

@@ -7,14 +7,16 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from lmm3dp.paths import SETTINGS
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Box, load_settings
 from lmm3dp_learning.pickles import load_plain, numbers
 from lmm3dp_learning.rlbench import EPISODE_FILE, read_episode
 from lmm3dp_perception.cloud import build_cloud
 from outside_data import SAMPLES
 
+PANDA = load_settings(SETTINGS).robot
 EPISODES = sorted((SAMPLES / "rlbench").rglob(EPISODE_FILE))
 
 
@@ -29,7 +31,7 @@ class Touches:
 def test_a_pickle_that_would_run_code_is_refused_by_name(tmp_path):
     (tmp_path / EPISODE_FILE).write_bytes(pickle.dumps(Touches(tmp_path / "ran")))
     with pytest.raises(Lmm3dpError, match=rf"{EPISODE_FILE}: it names \S+, which is no plain data"):
-        read_episode(tmp_path, ["front"], "open it")
+        read_episode(tmp_path, ["front"], "open it", PANDA)
     assert not (tmp_path / "ran").exists()
 
 
@@ -45,14 +47,14 @@ def test_arrays_come_back_without_numpys_unpickling(value, protocol, tmp_path):
 def test_a_cut_off_pickle_is_refused_by_name(tmp_path):
     (tmp_path / EPISODE_FILE).write_bytes(pickle.dumps(list(range(99)))[:50])
     with pytest.raises(Lmm3dpError, match=f"{EPISODE_FILE}: pickle data was truncated"):
-        read_episode(tmp_path, ["front"], "open it")
+        read_episode(tmp_path, ["front"], "open it", PANDA)
 
 
 @pytest.mark.skipif(not EPISODES, reason="the RLBench samples are not here")
 def test_the_samples_views_and_arm_line_up():
-    box, robot = Box(low=(0.1, -0.5, -0.05), high=(0.9, 0.5, 0.6)), RobotModel()
+    box, robot = Box(low=(0.1, -0.5, -0.05), high=(0.9, 0.5, 0.6)), RobotModel(PANDA)
     for file in EPISODES:
-        shown = read_episode(file.parent, ["front", "wrist"], None)
+        shown = read_episode(file.parent, ["front", "wrist"], None, PANDA)
         assert shown.instruction.startswith("open the")
         flags = [
             (step.keyframe.avoid_collisions, step.keyframe.gripper_open) for step in shown.steps

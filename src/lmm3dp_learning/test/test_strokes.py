@@ -6,7 +6,7 @@ from lmm3dp_learning.strokes import equalise_pulls
 
 def pull(length, short_by):
     def step(hand, aim):
-        values = {"hand_position": [hand, 0, 0], "position": [aim, 0, 0], "gripper_width": 0.02}
+        values = {"hand_position": [hand, 0, 0], "position": [aim, 0, 0], "holding": 1.0}
         return {key: torch.tensor(value) for key, value in (values | {"flags": [1, 0, 0]}).items()}
 
     return "open it", [step(0.5, 0.5 - length), step(0.5 - length + short_by, 0.0)]

@@ -18,7 +18,7 @@ def main() -> int:
 
 def _start(node: Node) -> None:
     settings = read_settings(node)
-    builder = Reloading(read_checkpoint(node), lambda path: FieldBuilder(path, settings.workspace))
+    builder = Reloading(read_checkpoint(node), lambda path: FieldBuilder(path, settings))
     sensors, frame = RosSensors(node, settings), settings.robot.base_frame
     cloud = WatchedTopic(node, PointCloud2, "/features/cloud", frame)
 

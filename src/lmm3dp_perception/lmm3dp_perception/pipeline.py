@@ -9,7 +9,7 @@ from torch import Tensor
 
 from lmm3dp_core.observation import Observation
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Settings
 from lmm3dp_core.stopwatch import Stopwatch
 from lmm3dp_perception.cloud import build_cloud
 from lmm3dp_perception.config import FieldConfig
@@ -22,7 +22,7 @@ from lmm3dp_perception.weights import POLICY_FILE, Weights
 
 
 class FieldBuilder:
-    def __init__(self, checkpoint: Path, workspace: Box, *, reference: bool = False) -> None:
+    def __init__(self, checkpoint: Path, settings: Settings, *, reference: bool = False) -> None:
         """The `reference` path runs DINO in plain float32, on every patch, and stage by stage."""
         weights = Weights(checkpoint / POLICY_FILE)
         self._digest, self.config = weights.digest, weights.config("field", FieldConfig)
@@ -32,7 +32,7 @@ class FieldBuilder:
         self._network = FieldNetwork(self.config).to(self._device)
         weights.fill("field", self._network)
         self.dino = Dino(self.config.image_encoder, torch.float32 if reference else None)
-        self._workspace, self._robot = workspace, RobotModel()
+        self._workspace, self._robot = settings.workspace, RobotModel(settings.robot)
         self._encoder = ThreadPoolExecutor(1)
         self._overlaps = not reference and torch.get_num_threads() > 1
         self.stopwatch = Stopwatch()

@@ -6,10 +6,10 @@ import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 
-from lmm3dp_core.observation import RobotState
 from lmm3dp_core.ros import call_service, connect_service, raise_if_failed
 from lmm3dp_core.ros.messages import from_cloud, to_cloud, to_floats
 from lmm3dp_core.ros.pulse import COMPUTE_FEATURE_FIELD
+from lmm3dp_core.settings import RobotProfile
 from lmm3dp_interfaces.msg import FeatureField as FieldMessage
 from lmm3dp_interfaces.srv import ComputeFeatureField
 from lmm3dp_perception.colors import feature_colors
@@ -19,9 +19,9 @@ TIMEOUT = 30.0
 
 
 class RosPerception:
-    def __init__(self, node: Node, base_frame: str) -> None:
+    def __init__(self, node: Node, robot: RobotProfile) -> None:
         self._client = connect_service(node, ComputeFeatureField, COMPUTE_FEATURE_FIELD)
-        self._base_frame = base_frame
+        self._robot = robot
         self.load_current = False  # with the next request
 
     def observe(self, with_features: bool) -> FeatureField:
@@ -31,7 +31,7 @@ class RosPerception:
         self.load_current = False
         response = call_service(self._client, request, Event(), TIMEOUT)
         raise_if_failed(response)
-        return from_message(response.field, self._base_frame)
+        return from_message(response.field, self._robot)
 
 
 def to_message(field: FeatureField, base_frame: str) -> FieldMessage:
@@ -51,11 +51,11 @@ def to_colored_cloud(field: FeatureField, base_frame: str) -> PointCloud2:
     return to_cloud(field.cloud, base_frame, rgb=packed.view("<f4"))  # as PCL and RViz pack it
 
 
-def from_message(message: FieldMessage, base_frame: str) -> FeatureField:
+def from_message(message: FieldMessage, robot: RobotProfile) -> FeatureField:
     return FeatureField(
         points=np.array(message.points, np.float32).reshape(-1, 3),
         features=np.array(message.features, np.float32).reshape(-1, message.width),
-        cloud=from_cloud(message.cloud, base_frame).astype(np.float32),
-        robot=RobotState(np.array(message.joints), message.gripper_width),
+        cloud=from_cloud(message.cloud, robot.base_frame).astype(np.float32),
+        robot=robot.state(np.array(message.joints), message.gripper_width),
         checkpoint=message.checkpoint,
     )

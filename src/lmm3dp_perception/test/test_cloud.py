@@ -18,7 +18,8 @@ from lmm3dp_perception.sampling import sample_points
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
 
-CELL, ROBOT = load_settings(SETTINGS), RobotModel()
+CELL = load_settings(SETTINGS)
+ROBOT = RobotModel(CELL.robot)
 
 
 @pytest.fixture(scope="module")

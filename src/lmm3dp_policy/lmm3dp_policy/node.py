@@ -23,9 +23,10 @@ def main() -> int:
 
 def _start(node: Node) -> GoalServer:
     settings = read_settings(node)
-    policy, frame = Reloading(read_checkpoint(node), Policy), settings.robot.base_frame
+    policy = Reloading(read_checkpoint(node), lambda path: Policy(path, settings.robot))
+    frame = settings.robot.base_frame
     # Both clients wait for their servers, so /run_skill appears once all below it is ready.
-    perception, mover = RosPerception(node, frame), RosMover(node, frame)
+    perception, mover = RosPerception(node, settings.robot), RosMover(node, frame)
     display = DecisionDisplay(node, frame)
 
     def run_skill(

@@ -11,6 +11,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose, nearest_twin
 from lmm3dp_core.motion import Choice, Keyframe
 from lmm3dp_core.robot_model import RobotModel, twin_with_room
+from lmm3dp_core.settings import RobotProfile
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_perception.weights import POLICY_FILE, Weights
@@ -43,13 +44,13 @@ class Decision:
 class Policy:
     """Runs on the CPU: the transformer takes milliseconds, and instructions are cached."""
 
-    def __init__(self, checkpoint: Path) -> None:
+    def __init__(self, checkpoint: Path, robot: RobotProfile) -> None:
         weights = Weights(checkpoint / POLICY_FILE)
         config = weights.config("policy", PolicyConfig)
         self._digest = weights.digest
         self._network = KeyframeTransformer(config, weights.config("field", FieldConfig).width)
         weights.fill("policy", self._network)
-        self._text, self._robot = TextEncoder(config.text_encoder), RobotModel()
+        self._text, self._robot = TextEncoder(config.text_encoder), RobotModel(robot)
 
     def prepare(self, instruction: str) -> None:
         """Encodes the words now, so that the first keyframe does not wait for that."""

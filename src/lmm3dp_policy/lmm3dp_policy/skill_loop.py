@@ -54,7 +54,7 @@ class SkillLoop:
         self, settings: Settings, perception: Perception, policy: KeyframePolicy, mover: Mover
     ) -> None:
         self._perception, self._policy, self._mover = perception, policy, mover
-        self._settings, self._robot = settings, RobotModel()
+        self._settings, self._robot = settings, RobotModel(settings.robot)
 
     def run(self, instruction: str, cancel: Event, report: Report | None = None) -> None:
         """Ends with the arm at home. Only a look at the scene tells whether the skill worked."""

@@ -60,9 +60,9 @@ def _time_networks(checkpoint: Path) -> dict[str, Any]:
     print("Rendering and timing keyframes ...", file=sys.stderr)
     shown = [show_task(settings, Task("first", *task), _UNSEEN_LAYOUT) for task in _TASKS]
     figures: dict[str, Any] = {"format_version": FORMAT_VERSION, "checkpoint": weights.digest}
-    figures |= time_keyframes(checkpoint, settings.workspace, shown)
+    figures |= time_keyframes(checkpoint, settings, shown)
     print("Timing training ...", file=sys.stderr)
-    figures |= time_training(recipe, settings.workspace, shown) | describe_machine()
+    figures |= time_training(recipe, settings, shown) | describe_machine()
     _print(figures)
     return figures
 

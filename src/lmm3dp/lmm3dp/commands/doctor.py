@@ -83,8 +83,8 @@ def _check_checkpoint(named: str, settings: Settings) -> str:
     from lmm3dp_policy.policy import Policy
 
     folder = checkpoint_folder(named)
-    FieldBuilder(folder, settings.workspace)
-    Policy(folder)
+    FieldBuilder(folder, settings)
+    Policy(folder, settings.robot)
     return f"{Weights(folder / POLICY_FILE).digest} loads, with both encoders"
 
 

@@ -47,6 +47,7 @@ def _teach(args: argparse.Namespace) -> int:
 
     collection, arguments = Collection(args.skill), resolve(parse(args.arguments))
     collection.refuse_duplicate(args.more)
+    settings = settings_of(arguments)
     name, history = collection.name, load_history()
     base = checkpoint_folder(arguments["checkpoint"])
     recipe, lineage = (
@@ -65,9 +66,11 @@ def _teach(args: argparse.Namespace) -> int:
     if args.more:
         skill_file.check_covered(name, [outline.instruction for outline in outlines])
     else:
-        skill_file.confirm_draft(name, outlines, ask=sys.stdin.isatty() and not args.yes)
+        skill_file.confirm_draft(
+            name, outlines, settings.robot.grip, ask=sys.stdin.isatty() and not args.yes
+        )
 
-    out = fine_tune(name, new, base, lineage, recipe, settings_of(arguments))
+    out = fine_tune(name, new, base, lineage, recipe, settings)
     if load_history() != history:
         raise Lmm3dpError(
             ErrorCode.BUSY, "The current checkpoint has changed meanwhile. Run `teach` again."

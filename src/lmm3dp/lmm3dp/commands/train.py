@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     accelerator = make_accelerator()
     with accelerator.local_main_process_first():
         folders = _demonstrations(args, settings)
-        cached = cache_features(folders, recipe, settings.workspace, user_home() / "cache")
+        cached = cache_features(folders, recipe, settings, user_home() / "cache")
     if accelerator.is_main_process:
         # First, so that a folder that cannot be written is found before the long part.
         _provide_scene_reader(out, settings, args.scene_reader)

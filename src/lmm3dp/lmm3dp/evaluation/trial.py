@@ -112,8 +112,9 @@ def run_trial(trial: Trial) -> TrialResult:
 
 @cache
 def _networks(config: Path, checkpoint: Path, reference: bool) -> Networks:
-    fields = FieldBuilder(checkpoint, _settings(SETTINGS, config).workspace, reference=reference)
-    return Networks(fields, Policy(checkpoint))
+    settings = _settings(SETTINGS, config)
+    fields = FieldBuilder(checkpoint, settings, reference=reference)
+    return Networks(fields, Policy(checkpoint, settings.robot))
 
 
 def _instruct(trial: Trial, world: World, rig: Rig, journal: Journal) -> TaskResult | None:

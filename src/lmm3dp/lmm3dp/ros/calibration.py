@@ -7,6 +7,7 @@ from rclpy.node import Node
 from lmm3dp.calibrating import Calibration, calibrate
 from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import call_action, connect_action, raise_if_failed
 from lmm3dp_core.ros.messages import to_keyframe
 from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME
@@ -24,4 +25,4 @@ def calibrate_cell(node: Node, settings: Settings, square: float, cancel: Event)
         goal = MoveToKeyframe.Goal(keyframe=to_keyframe(keyframe))
         raise_if_failed(call_action(executor, goal, cancel, TIMEOUT).result)
 
-    return calibrate(sensors.observe, move, square)
+    return calibrate(RobotModel(settings.robot), sensors.observe, move, square)

@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Settings
 from lmm3dp_learning.demonstration import Demonstration
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_policy.policy import Policy
@@ -13,13 +13,13 @@ _WHOLE = "keyframe"  # less than the sum of the stages, where they overlap
 
 
 def time_keyframes(
-    checkpoint: Path, workspace: Box, demonstrations: list[Demonstration]
+    checkpoint: Path, settings: Settings, demonstrations: list[Demonstration]
 ) -> dict[str, Any]:
     """The paths take turns, so that other load on the machine slows them alike."""
-    policy = Policy(checkpoint)
-    tuned, dense = (FieldBuilder(checkpoint, workspace) for _ in range(2))
+    policy = Policy(checkpoint, settings.robot)
+    tuned, dense = (FieldBuilder(checkpoint, settings) for _ in range(2))
     dense.config = dense.config.model_copy(update={"points": 10 * dense.config.points})
-    reference = FieldBuilder(checkpoint, workspace, reference=True)
+    reference = FieldBuilder(checkpoint, settings, reference=True)
     timings: dict[FieldBuilder, list[dict[str, float]]] = {tuned: [], reference: [], dense: []}
     for demonstration in demonstrations:
         policy.prepare(demonstration.instruction)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Settings
 from lmm3dp_learning.dataset import KeyframeDataset
 from lmm3dp_learning.demonstration import Demonstration, save_demonstration
 from lmm3dp_learning.feature_cache import cache_features, encode_observation
@@ -25,30 +25,32 @@ class _UncachedDataset(KeyframeDataset):
     """The reference: every sample starts from its images, in float32 and with all their patches."""
 
     def __init__(
-        self, paths: list[Path], recipe: Recipe, workspace: Box, shown: list[Demonstration]
+        self, paths: list[Path], recipe: Recipe, settings: Settings, shown: list[Demonstration]
     ) -> None:
         super().__init__(paths, recipe)
         field = recipe.field.model_copy(update={"patch_share": 1})
         self._recipe = recipe.model_copy(
             update={"field": field, "samplings": 1, "color_variants": 1}
         )
-        self._workspace, self._dino = workspace, Dino(field.image_encoder, torch.float32)
+        self._settings, self._dino = settings, Dino(field.image_encoder, torch.float32)
         self._observations = [step.observation for each in shown for step in each.steps]
 
     def step(self, index: int) -> tuple[str, dict[str, Tensor]]:
         instruction, labelled = super().step(index)
         observation, rng = self._observations[index], np.random.default_rng(index)
-        encoded = encode_observation(observation, self._recipe, self._workspace, self._dino, rng)
+        encoded = encode_observation(observation, self._recipe, self._settings, self._dino, rng)
         return instruction, labelled | encoded
 
 
-def time_training(recipe: Recipe, workspace: Box, shown: list[Demonstration]) -> dict[str, float]:
+def time_training(
+    recipe: Recipe, settings: Settings, shown: list[Demonstration]
+) -> dict[str, float]:
     accelerator = make_accelerator()
     with tempfile.TemporaryDirectory() as root:
         folders = [Path(root, str(number)) for number in range(len(shown))]
         for demonstration, folder in zip(shown, folders, strict=True):
             save_demonstration(demonstration, folder)
-        cached = cache_features(folders, recipe, workspace, Path(root))
+        cached = cache_features(folders, recipe, settings, Path(root))
         tenfold = [
             Path(shutil.copy(path, f"{path}.{copy}")) for copy in range(10) for path in cached
         ]
@@ -66,7 +68,7 @@ def time_training(recipe: Recipe, workspace: Box, shown: list[Demonstration]) ->
             rate(KeyframeDataset(paths, recipe), _WARM_UP, _STEPS, mixed=True)
             for paths in (cached, tenfold)
         )
-        uncached = _UncachedDataset(cached, recipe, workspace, shown)
+        uncached = _UncachedDataset(cached, recipe, settings, shown)
         return {
             "train_samples_per_s": few,
             "reference_train_samples_per_s": rate(uncached, 0, _REFERENCE_STEPS, mixed=False),

@@ -55,8 +55,8 @@ def fine_tune(
     """The new checkpoint's folder. Raises if the old skills have got worse."""
     scripted, recorded, cache = _scripted(lineage), _recorded(lineage), user_home() / "cache"
     # The simulated kitchens do not fit in a lab's workspace.
-    paths = cache_features(scripted, recipe, load_settings(SETTINGS).workspace, cache)
-    paths += cache_features(recorded + new, recipe, settings.workspace, cache)
+    paths = cache_features(scripted, recipe, load_settings(SETTINGS), cache)
+    paths += cache_features(recorded + new, recipe, settings, cache)
     old = scripted + recorded
     cached = dict(zip(old + new, paths, strict=True))
     held_out = [

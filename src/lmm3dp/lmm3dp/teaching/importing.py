@@ -36,7 +36,7 @@ def import_all(
     def read(source: Path) -> Demonstration:
         if (source / EPISODE_FILE).exists():
             sentence = None if say is None else collection.sentence(say)
-            return read_episode(source, list(settings.cameras), sentence)
+            return read_episode(source, list(settings.cameras), sentence, settings.robot)
         return read_bag(source, collection.sentence(say), settings, topics, links)
 
     sources, refused = [source for path in paths for source in _sources(path)], 0

@@ -206,9 +206,9 @@ def _source(args: argparse.Namespace, settings: Settings) -> Iterator[Source]:
         from lmm3dp_core.browser_view import BrowserView
         from lmm3dp_learning.teleop.browser import Browser
 
-        view = BrowserView(args.port, f"Show {args.skill}")
+        view = BrowserView(args.port, f"Show {args.skill}", settings.robot)
         try:
             print(f"Open {view.url}", flush=True)
-            yield Browser(view, settings.workspace)
+            yield Browser(view, settings)
         finally:
             view.stop()

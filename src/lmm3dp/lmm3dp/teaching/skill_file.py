@@ -6,6 +6,7 @@ from pathlib import Path
 from lmm3dp.launch_arguments import bad_argument
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import user_home, write_atomically
+from lmm3dp_core.observation import Grip
 from lmm3dp_learning.demonstration import Outline
 from lmm3dp_planner.drafting import draft_skill
 from lmm3dp_planner.library import load_library
@@ -15,11 +16,11 @@ def draft_path(name: str) -> Path:
     return user_home() / "drafts" / f"{name}.yaml"
 
 
-def confirm_draft(name: str, outlines: list[Outline], ask: bool) -> None:
+def confirm_draft(name: str, outlines: list[Outline], grip: Grip, ask: bool) -> None:
     """A draft that is there already is the user's, and is kept."""
     path, sentences = draft_path(name), sorted({each.instruction for each in outlines})
     if not path.exists():
-        holding = all(each.start.holding for each in outlines)
+        holding = all(grip.holds(each.start.gripper_width) for each in outlines)
         write_atomically(path, draft_skill(name, sentences, holding, load_library()).encode())
     print(f"The skill file, {path}:\n\n{path.read_text('utf-8-sig', 'replace')}")
     if ask:

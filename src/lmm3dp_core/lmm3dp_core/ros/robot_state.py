@@ -33,7 +33,7 @@ def read_robot_state(node: Node, robot: RobotProfile) -> RobotState:
             "clock, and the joint names in the settings. After a reflex, run `recover`.",
         )
     values = np.array([positions[name] for name in joints])
-    return RobotState(values[:-2], float(values[-2:].sum()))
+    return robot.state(values[:-2], float(values[-2:].sum()))
 
 
 @contextmanager

@@ -31,7 +31,7 @@ RECOVER = "Clear what the arm has met, then run `recover`."
 
 class RosArm:
     def __init__(self, node: Node, robot: RobotProfile) -> None:
-        self._node, self._robot, self._model = node, robot, RobotModel()
+        self._node, self._robot, self._model = node, robot, RobotModel(robot)
         self._controller = connect_action(node, FollowJointTrajectory, robot.arm_action)
         self._path = WatchedTopic(node, Path, "/executor/path", robot.base_frame)
 

@@ -86,4 +86,4 @@ class Follower:
 
     def _state(self) -> RobotState:
         joints = [self._joints[name] for name in self._settings.robot.joints]
-        return RobotState(np.array(joints), self._width)
+        return self._settings.robot.state(np.array(joints), self._width)

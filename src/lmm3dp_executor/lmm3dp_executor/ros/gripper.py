@@ -14,26 +14,27 @@ from lmm3dp_core.ros import STARTUP_TIMEOUT, ActionLink, call_action, connect_ac
 from lmm3dp_core.settings import RobotProfile
 from lmm3dp_executor.hardware import Gripper
 
-GRIPPER_WIDTH, GRIPPER_SPEED, GRIPPER_TIMEOUT = 0.08, 0.1, 15.0
+GRIPPER_SPEED, GRIPPER_TIMEOUT = 0.1, 15.0
 
 
 def connect_gripper(node: Node, robot: RobotProfile, timeout: float = STARTUP_TIMEOUT) -> Gripper:
     if robot.gripper_command:
-        return CommandedGripper(node, robot.gripper_command, timeout)
-    return FrankaGripper(node, robot.gripper_namespace, timeout)
+        return CommandedGripper(node, robot, timeout)
+    return FrankaGripper(node, robot, timeout)
 
 
 class FrankaGripper:
-    def __init__(self, node: Node, namespace: str, timeout: float) -> None:
+    def __init__(self, node: Node, robot: RobotProfile, timeout: float) -> None:
+        namespace, self._widest = robot.gripper_namespace, robot.max_grip_width
         self._move = connect_action(node, Move, f"{namespace}/move", timeout)
         self._grasp = connect_action(node, Grasp, f"{namespace}/grasp", timeout)
 
     def open(self, cancel: Event) -> None:
-        self._send(self._move, Move.Goal(width=GRIPPER_WIDTH, speed=GRIPPER_SPEED), cancel)
+        self._send(self._move, Move.Goal(width=self._widest, speed=GRIPPER_SPEED), cancel)
 
     def close(self, force: float, cancel: Event) -> None:
         # The object's width is unknown, so every gap counts as a grasp.
-        any_gap = GraspEpsilon(inner=GRIPPER_WIDTH, outer=GRIPPER_WIDTH)
+        any_gap = GraspEpsilon(inner=self._widest, outer=self._widest)
         goal = Grasp.Goal(width=0.0, epsilon=any_gap, speed=GRIPPER_SPEED, force=float(force))
         self._send(self._grasp, goal, cancel)
 
@@ -50,11 +51,12 @@ class FrankaGripper:
 class CommandedGripper:
     """ros2_control's gripper controller, whose position is that of one finger."""
 
-    def __init__(self, node: Node, action: str, timeout: float) -> None:
-        self._client = connect_action(node, GripperCommand, action, timeout)
+    def __init__(self, node: Node, robot: RobotProfile, timeout: float) -> None:
+        self._widest = robot.max_grip_width
+        self._client = connect_action(node, GripperCommand, robot.gripper_command, timeout)
 
     def open(self, cancel: Event) -> None:
-        if not self._send(GRIPPER_WIDTH / 2, 0, cancel).reached_goal:
+        if not self._send(self._widest / 2, 0, cancel).reached_goal:
             raise Lmm3dpError(
                 ErrorCode.GRIPPER_FAILED, f"{self._client.name} did not open. Check the hand."
             )

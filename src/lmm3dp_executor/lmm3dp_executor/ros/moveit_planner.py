@@ -45,7 +45,7 @@ _GRIPPING = ("link7", "hand", "leftfinger", "rightfinger")
 
 class MoveItPlanner:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._robot = settings, RobotModel()
+        self._settings, self._robot = settings, RobotModel(settings.robot)
         self._ik, self._tcp = InverseKinematics(settings.robot), link_name(TCP, settings.robot)
         moveit = _start_moveit(settings.model_dump_json())
         self._arm = moveit.get_planning_component(GROUP)

@@ -13,7 +13,6 @@ from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.motion import Keyframe
-from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import (
     call_action,
@@ -42,7 +41,7 @@ class Cell:
     """It is the sources' `Feed`."""
 
     def __init__(self, node: Node, settings: Settings) -> None:
-        self.node, self._settings, self._model = node, settings, RobotModel()
+        self.node, self._settings, self._model = node, settings, RobotModel(settings.robot)
         self._executor = connect_action(node, MoveToKeyframe, MOVE_TO_KEYFRAME, TIMEOUT)
         self._gripper = connect_gripper(node, settings.robot, TIMEOUT)
         self._targets = node.create_publisher(KeyframeMessage, TARGET, 1)
@@ -68,7 +67,7 @@ class Cell:
         robot = self._settings.robot
         values = np.array([self._positions[name] for name in robot.joints + robot.finger_joints])
         self.time, self.keys = time.monotonic(), keys
-        self.state = RobotState(values[:7], float(values[7:].sum()))
+        self.state = robot.state(values[:7], float(values[7:].sum()))
         self.hand = self._model.tcp_pose(self.state.joints)
 
     @contextmanager

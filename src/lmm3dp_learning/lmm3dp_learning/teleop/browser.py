@@ -8,7 +8,7 @@ import numpy as np
 from lmm3dp_core.browser_view import BrowserView, place
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.settings import Box
+from lmm3dp_core.settings import Settings
 from lmm3dp_learning.teleop.keyboard import Keyboard, jogged
 from lmm3dp_learning.teleop.source import Feed, Wish, Wishes
 from lmm3dp_perception.cloud import build_cloud
@@ -21,8 +21,9 @@ _LOOK_EVERY = 1.0
 class Browser:
     drives = True
 
-    def __init__(self, view: BrowserView, workspace: Box) -> None:
-        self._view, self._workspace = view, workspace
+    def __init__(self, view: BrowserView, settings: Settings) -> None:
+        self._view, self._workspace = view, settings.workspace
+        self._robot = RobotModel(settings.robot)
         self.help = f"Drag the green gripper at {view.url}. Or, here: {Keyboard.help}"
         self._clicks: SimpleQueue[str] = SimpleQueue()
         self._buttons = [view.gui.add_button(label, disabled=True) for label in BUTTONS]
@@ -60,7 +61,7 @@ class Browser:
         return target
 
     def _look(self, feed: Feed) -> None:
-        cloud = build_cloud(feed.observe(), self._workspace, RobotModel())
+        cloud = build_cloud(feed.observe(), self._workspace, self._robot)
         self._view.show_cloud(cloud.points, cloud.colors)
 
     def _enable(self, enabled: bool) -> None:

@@ -6,7 +6,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
-from lmm3dp_core.robot_model import HAND_IN_TCP, RobotModel
+from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros.messages import LATCHED, to_transform_stamped
 from lmm3dp_core.settings import JOINT_STATES, RobotProfile
 from lmm3dp_core.urdf import TCP, link_name, to_urdf
@@ -20,7 +20,7 @@ STEPS_PER_WHOLE_ARM = 9  # the links other than the hand are only looked at
 class StateBroadcaster:
     def __init__(self, node: Node, world: World, robot: RobotProfile) -> None:
         self._node, self._world, self._robot = node, world, robot
-        self._kinematics, self._steps = RobotModel(), 0
+        self._kinematics, self._steps = RobotModel(robot), 0
         self._stuck: JointState | None = None
         self._joints = [
             node.create_publisher(JointState, topic, 10)
@@ -73,7 +73,7 @@ class StateBroadcaster:
         """Every link as a child of the base."""
         robot, state = self._robot, self._world.robot_state()
         if self._steps % STEPS_PER_WHOLE_ARM:
-            links = {"hand": self._kinematics.tcp_pose(state.joints) @ HAND_IN_TCP}
+            links = {"hand": self._kinematics.tcp_pose(state.joints) @ robot.hand_in_tcp}
         else:
             links = self._kinematics.link_poses(state) | {
                 TCP: self._kinematics.tcp_pose(state.joints)
