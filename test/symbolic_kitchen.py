@@ -17,12 +17,12 @@ NO_EFFECT = "no effect"
 class SymbolicKitchen:
     """`mishaps` and `disturbances` are keyed by the number of the attempt, from 1."""
 
-    def __init__(self, fixtures=FIRST, mishaps=None, disturbances=None, **state):
+    def __init__(self, fixtures=FIRST, mishaps=None, disturbances=None, kitchen="", **state):
         self.scene = Scene({}, dict(fixtures))
         self.change(state)
         self.mishaps, self.disturbances = mishaps or {}, disturbances or {}
         self.steps = []
-        self.library = load_library()
+        self.kitchen, self.library = kitchen, load_library(kitchen=kitchen)
 
     @property
     def state(self):
@@ -36,7 +36,8 @@ class SymbolicKitchen:
                 del part[name]
 
     def loop(self, planner="offline", **options):
-        return build_task_loop(self, self, scene_reader=lambda: self, planner=planner, **options)
+        options |= {"planner": planner, "kitchen": self.kitchen}
+        return build_task_loop(self, self, scene_reader=lambda: self, **options)
 
     def observe(self):
         color = np.full((24, 32, 3), 10 * len(self.steps) % 256, np.uint8)

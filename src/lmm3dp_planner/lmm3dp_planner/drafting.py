@@ -35,7 +35,8 @@ def draft_skill(
         )
         forms.append(form | {"preconditions": [hand, *form.get("preconditions", [])]})
     description = "; ".join(map(_sentence, forms)).capitalize() + "."
-    skill = {"version": 1, "name": name, "description": description, "forms": forms}
+    kitchen = {"kitchen": library.own_kitchen} if library.own_kitchen else {}
+    skill = {"version": 1, "name": name, "description": description, **kitchen, "forms": forms}
     return _HEADER + yaml.safe_dump(skill, sort_keys=False, allow_unicode=True)
 
 

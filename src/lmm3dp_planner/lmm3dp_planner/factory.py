@@ -32,6 +32,7 @@ def build_task_loop(
     scene_reader: Callable[[], SceneReader],
     planner: str = "",
     model: str = "",
+    kitchen: str = "",
     closed_loop: bool = True,
     critic: bool = True,
     confirm: bool = False,
@@ -54,6 +55,7 @@ def build_task_loop(
         Experience(Memory(), chosen) if remember else None,
         Confirmation() if confirm else None,
         lacked_skills,
+        kitchen,
     )
 
 

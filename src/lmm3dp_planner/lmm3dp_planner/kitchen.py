@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from lmm3dp_core.errors import unknown_name
 from lmm3dp_core.files import StrictModel
@@ -45,6 +45,12 @@ class Thing(StrictModel):
     looks: str = ""
     nouns: Words = ()
     adjectives: Words = ()
+
+    @model_validator(mode="after")
+    def _a_door_opens(self) -> Self:
+        if DOOR in self.kinds and not {CLOSED, OPEN} <= set(self.states):
+            raise ValueError(f"a {DOOR} needs `states: [{CLOSED}, {OPEN}]`")
+        return self
 
 
 class KitchenFile(StrictModel):
@@ -88,7 +94,7 @@ def shut_in(scene: Scene, name: str) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Kitchen:
-    """The things of every known kitchen. A scene tells which of them are there."""
+    """The things that a kitchen may hold. A scene tells which of them are there."""
 
     things: dict[str, Thing]
     chores: tuple[Form, ...]

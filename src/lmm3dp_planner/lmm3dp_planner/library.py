@@ -1,7 +1,7 @@
 """The skill library: which steps exist, when each can run, and what it does."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,11 +10,17 @@ from pydantic import Field
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.files import StrictModel, load_yaml, user_home
-from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_core.kitchen_folder import (
+    DEFAULT_KITCHENS,
+    THINGS_FILE,
+    kitchen_folder,
+    kitchen_reference,
+)
+from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
 from lmm3dp_planner.forms import EMPTY, HELD, TARGET, THERE, Fact, Form, Line, Name, Version, spoken
-from lmm3dp_planner.kitchen import Kitchen, KitchenFile
+from lmm3dp_planner.kitchen import SURFACE, Kitchen, KitchenFile, Thing
 
-SHIPPED = Path(__file__).parent
+SHIPPED_SKILLS = Path(__file__).parent / "skills"
 
 Paths = tuple[Path, ...]
 
@@ -25,6 +31,7 @@ class Skill(StrictModel):
     version: Version
     name: Name
     description: Line
+    kitchen: str = ""  # whose things it names, if not the default kitchens'
     forms: tuple[Form, ...] = Field(min_length=1)
 
 
@@ -51,16 +58,17 @@ class SkillLibrary:
     kitchen: Kitchen
     skills: dict[str, Skill]
     steps: dict[str, Step]  # by sentence
+    own_kitchen: str = ""  # its name or folder, unless it is a default kitchen
 
     def steps_of(self, skill: Skill) -> list[Step]:
-        return list(_steps(skill.forms, self.kitchen, Path(skill.name)))
+        return _steps(skill.forms, self.kitchen)
 
     def without(self, names: set[str]) -> "SkillLibrary":
         skills = {name: skill for name, skill in self.skills.items() if name not in names}
         if len(skills) == len(self.skills):
             return self
         steps = {step.sentence: step for skill in skills.values() for step in self.steps_of(skill)}
-        return SkillLibrary(self.kitchen, skills, steps)
+        return replace(self, skills=skills, steps=steps)
 
     def check(self, plan: Sequence[str], holding: bool) -> str | None:
         """What is wrong with a plan, as far as the library and the gripper's width can tell."""
@@ -96,57 +104,101 @@ class SkillLibrary:
         return scene
 
 
-def load_library(*drafts: Path) -> SkillLibrary:
-    """The shipped kitchens and skills, joined by those under `$LMM3DP_HOME`, and by `drafts`."""
-    kitchens, skills = _files("kitchens"), _files("skills") + drafts
-    changed = tuple(path.exists() and path.stat().st_ctime_ns for path in kitchens + skills)
-    return _load(kitchens, skills, changed)
+def load_library(*drafts: Path, kitchen: str = "") -> SkillLibrary:
+    """The steps that the shipped skills, the user's and `drafts` have in a kitchen.
+
+    `kitchen` is a name or a folder. With none, it is the default kitchens joined.
+    """
+    name = kitchen_reference(kitchen) if kitchen.strip() else ""
+    skills = _yaml_files(SHIPPED_SKILLS) + _yaml_files(user_home() / "skills")
+    own, defaults = _things_files(name), _things_files("") if _is_default(name) else ()
+    watched = own + defaults + skills + drafts
+    changed = tuple(path.exists() and path.stat().st_ctime_ns for path in watched)
+    return _load(name, own, defaults, skills, drafts, changed)
 
 
-@lru_cache(maxsize=1)
-def _load(kitchen_files: Paths, skill_files: Paths, _changed: object) -> SkillLibrary:
-    files = {path: load_yaml(path, KitchenFile) for path in kitchen_files}
-    kitchen = Kitchen(
-        {name: thing for file in files.values() for name, thing in file.things.items()},
-        tuple(chore for file in files.values() for chore in file.chores),
-    )
-    for path, file in files.items():
-        list(_steps(file.chores, kitchen, path))
+@lru_cache(maxsize=4)
+def _load(
+    name: str, own: Paths, defaults: Paths, installed: Paths, drafts: Paths, _changed: object
+) -> SkillLibrary:
+    kitchen = _joined(own)
+    # The default kitchens share the user's loose files, so a name of either is no misspelling.
+    spelling = _joined(defaults) if defaults else kitchen
+    for path in own:
+        _check(load_yaml(path, KitchenFile).chores, spelling, path)
+    kitchen = replace(kitchen, chores=_usable(kitchen.chores, kitchen))
 
     skills: dict[str, Skill] = {}
     steps: dict[str, Step] = {}
-    for path in skill_files:
+    for path in installed + drafts:
         skill = load_yaml(path, Skill)
         if skill.name in skills:
             raise _bad(path, f"there is already a skill {skill.name!r}; choose another name")
-        skills[skill.name] = skill
-        for step in _steps(skill.forms, kitchen, path):
+        if path in drafts or (skill.kitchen == name if skill.kitchen else defaults):
+            _check(skill.forms, spelling, path)
+        forms = _usable(skill.forms, kitchen)
+        skills[skill.name] = skill.model_copy(update={"forms": forms})
+        for step in _steps(forms, kitchen):
             if steps.setdefault(step.sentence, step) is not step:
                 raise _bad(path, f"there is already a step {step.sentence!r}; reword it")
-    return SkillLibrary(kitchen, skills, steps)
+    usable = {skill.name: skill for skill in skills.values() if skill.forms}
+    return SkillLibrary(kitchen, usable, steps, "" if defaults else name)
 
 
-def _files(folder: str) -> Paths:
-    return tuple(
-        path
-        for root in (SHIPPED, user_home())
-        for path in sorted((root / folder).glob("[!.]*"))
-        if path.suffix.lower() in (".yaml", ".yml")
-    )
+def _is_default(name: str) -> bool:
+    return name in ("", *DEFAULT_KITCHENS)
 
 
-def _steps(forms: Iterable[Form], kitchen: Kitchen, path: Path) -> Iterator[Step]:
+def _things_files(name: str) -> Paths:
+    """Loose files under `$LMM3DP_HOME/kitchens` add to the default kitchens, and to no other."""
+    folders = map(kitchen_folder, [name] if name else DEFAULT_KITCHENS)
+    loose = _yaml_files(user_home() / "kitchens") if _is_default(name) else ()
+    return (*(folder / THINGS_FILE for folder in folders), *loose)
+
+
+def _yaml_files(folder: Path) -> Paths:
+    paths = sorted(folder.glob("[!.]*"))
+    return tuple(path for path in paths if path.suffix.lower() in (".yaml", ".yml"))
+
+
+def _joined(paths: Paths) -> Kitchen:
+    files = [load_yaml(path, KitchenFile) for path in paths]
+    things = {name: thing for file in files for name, thing in file.things.items()}
+    things.setdefault(COUNTER, Thing(kinds=(SURFACE,)))
+    return Kitchen(things, tuple(dict.fromkeys(chore for file in files for chore in file.chores)))
+
+
+def _steps(forms: Iterable[Form], kitchen: Kitchen) -> list[Step]:
+    return [Step.of(form, target) for form in forms for target in _targets(form, kitchen)]
+
+
+def _targets(form: Form, kitchen: Kitchen) -> list[str]:
+    return kitchen.select(*form.targets) if form.targets else [""]
+
+
+def _problem(step: Step, kitchen: Kitchen) -> str | None:
+    return next(filter(None, map(kitchen.problem_with, step.preconditions + step.effects)), None)
+
+
+def _check(forms: Sequence[Form], kitchen: Kitchen, path: Path) -> None:
     kinds = {kind for name, thing in kitchen.things.items() for kind in (name, *thing.kinds)}
+    for kind in {target for form in forms for target in form.targets} - kinds:
+        raise _bad(path, unknown_name("target", kind, kinds))
+    for step in _steps(forms, kitchen):
+        if problem := _problem(step, kitchen):
+            raise _bad(path, problem)
+
+
+def _usable(forms: Iterable[Form], kitchen: Kitchen) -> tuple[Form, ...]:
+    """The forms, less the targets for which they speak of what this kitchen lacks."""
+    usable = []
     for form in forms:
-        for kind in set(form.targets) - kinds:
-            raise _bad(path, unknown_name("target", kind, kinds))
-        for target in kitchen.select(*form.targets) or [""]:
-            step = Step.of(form, target)
-            for problem in filter(
-                None, map(kitchen.problem_with, step.preconditions + step.effects)
-            ):
-                raise _bad(path, problem)
-            yield step
+        targets = _targets(form, kitchen)
+        fitting = [each for each in targets if not _problem(Step.of(form, each), kitchen)]
+        if fitting:
+            narrowed = {} if fitting == targets else {"targets": tuple(fitting)}
+            usable.append(form.model_copy(update=narrowed))
+    return tuple(usable)
 
 
 def _bad(path: Path, problem: str) -> Lmm3dpError:

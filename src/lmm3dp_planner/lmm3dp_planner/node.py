@@ -45,6 +45,7 @@ def _start(node: Node) -> GoalServer:
     skills = RosSkills(node, SECONDS_PER_KEYFRAME * settings.max_keyframes)
     options: dict[str, Any] = {
         "model": read_parameter(node, "model"),
+        "kitchen": read_parameter(node, "kitchen"),
         "closed_loop": _read_switch(node, "closed_loop", default=True),
         "critic": _read_switch(node, "critic", default=True),
         "confirm": _read_switch(node, "confirm", default=False),

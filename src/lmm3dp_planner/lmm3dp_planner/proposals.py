@@ -15,6 +15,7 @@ class Proposal(StrictModel):
     name: Name
     purpose: Line
     instruction: str  # the latest that needed it
+    kitchen: str = ""  # in which it did
     known_steps: int = 0  # that a skill of this name had then; with more, it has been taught
 
     @property
@@ -35,7 +36,7 @@ class SkillMissing(Lmm3dpError):
 
 
 def save_proposal(proposal: Proposal) -> None:
-    fields = proposal.model_dump() | {"known_steps": _known_steps(proposal.name)}
+    fields = proposal.model_dump() | {"known_steps": _known_steps(proposal)}
     text = yaml.safe_dump(fields, sort_keys=False, allow_unicode=True)
     write_atomically(_folder() / f"{proposal.name}.yaml", text.encode())
 
@@ -43,12 +44,16 @@ def save_proposal(proposal: Proposal) -> None:
 def load_proposals() -> list[Proposal]:
     """Those that have not been taught since."""
     proposals = [load_yaml(path, Proposal) for path in sorted(_folder().glob("*.yaml"))]
-    return [each for each in proposals if _known_steps(each.name) <= each.known_steps]
+    return [each for each in proposals if _known_steps(each) <= each.known_steps]
 
 
-def _known_steps(name: str) -> int:
-    library = load_library()
-    return len(library.steps_of(library.skills[name])) if name in library.skills else 0
+def _known_steps(proposal: Proposal) -> int:
+    try:
+        library = load_library(kitchen=proposal.kitchen)
+    except Lmm3dpError:  # its kitchen has since been moved
+        return 0
+    skill = library.skills.get(proposal.name)
+    return len(library.steps_of(skill)) if skill else 0
 
 
 def _folder() -> Path:

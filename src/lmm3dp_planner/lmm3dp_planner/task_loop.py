@@ -49,6 +49,7 @@ class TaskLoop:
     experience: Experience | None = None
     confirmation: Confirmation | None = None
     lacked_skills: Callable[[], set[str]] = set  # in the library, but not in the checkpoint
+    kitchen: str = ""  # a name or a folder; with none, the default kitchens
     max_rounds: int = 3  # of planning, for one step
     max_tries: int = 12  # of one plan
     max_skills: int = 40  # in one task
@@ -186,7 +187,7 @@ class TaskLoop:
         journal: Journal | None,
     ) -> Task:
         # Read anew for each task, so that a skill just taught is used at once.
-        library = load_library().without(self.lacked_skills())
+        library = load_library(kitchen=self.kitchen).without(self.lacked_skills())
         task = Task(checked_instruction(instruction), library, cancel, report)
         task.journal = journal or task.journal
         if self.experience:
@@ -197,5 +198,5 @@ class TaskLoop:
 
     def _failure(self, error: Lmm3dpError, steps: tuple[str, ...]) -> TaskResult:
         if self.experience and isinstance(error, SkillMissing):
-            self.experience.propose(error.proposal)
+            self.experience.propose(error.proposal.model_copy(update={"kitchen": self.kitchen}))
         return TaskResult(error.code, error.message, steps, self.planner.name)

@@ -96,6 +96,7 @@ class ActionGrammar:
             | build(items + pp.Opt(phrases.source + say.maybe("and"), default=()) + to, move)
         )
         put = ~(say("leave|keep") + say("only|just")) + say(_PUT)
+        storage = phrases.implied("a place that closes", DOOR)
         down = say("put|set|lay|place")
         and_ = say(",|and|, and|and then|, then|then|, and then")
         # "Take the fruit in the sink and put it away" puts nothing in the sink.
@@ -109,7 +110,7 @@ class ActionGrammar:
             build(put + items + say("inside|in|there|in there"), _put_inside),
             build(
                 say("put|tidy|stow|pack|clear") + (say("away") + group | group + say("away")),
-                lambda things: (Move(things, phrases.implied("a drawer", DOOR)),),
+                lambda things: (Move(things, storage),) if storage else None,
             ),
             build(
                 down + (say("down") + group | group + say("down|back down"))

@@ -79,7 +79,7 @@ class Agenda:
         if unused := [str(number) for number, rule in rules.items() if not rule]:
             self._choices.remarks["lessons"] = (
                 f"The offline planner cannot use lesson {', '.join(unused)}: it follows only "
-                "plain prohibitions, such as 'Never touch the milk.'"
+                "plain prohibitions, such as 'Never touch ...'"
             )
 
     def _take_corrections(self) -> None:

@@ -234,7 +234,7 @@ class Resolver:
         if alike := [n for n in phrase.family if self._present(n) and n not in phrase.things]:
             hint = f" The {spoken(alike[0])} is there; name it if it will do."
         elif shut and any(self.kitchen.is_a(name, OBJECT) for name in phrase.things):
-            hint = " If it is in a closed drawer or cabinet, say which."
+            hint = " If it is in something that is closed, say in what."
         return missing((what or phrase.text) + where, hint)
 
 

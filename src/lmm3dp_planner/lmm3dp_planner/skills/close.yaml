@@ -1,6 +1,6 @@
 version: 1
 name: close
-description: Push a drawer or a cabinet's door shut.
+description: Push a sliding or hinged part shut.
 forms:
   - sentence: close the {target}
     targets: [door]

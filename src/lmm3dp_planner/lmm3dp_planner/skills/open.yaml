@@ -1,6 +1,6 @@
 version: 1
 name: open
-description: Pull a drawer or a cabinet's door open.
+description: Pull a sliding or hinged part open.
 forms:
   - sentence: open the {target}
     targets: [door]
