@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lmm3dp.seeds import seed_for
 from lmm3dp_core.parallel import parallel_map
+from lmm3dp_core.seeds import seed_for
 from lmm3dp_core.settings import Settings
 from lmm3dp_learning.scene_training import Example, make_example, train_scene_reader
 from lmm3dp_perception.dino import Dino

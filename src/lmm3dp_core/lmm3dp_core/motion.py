@@ -1,6 +1,8 @@
 """What the policy asks of the arm, and what the arm's controller is sent."""
 
 from dataclasses import dataclass
+from threading import Event
+from typing import Protocol
 
 from lmm3dp_core.geometry import Array, Pose
 
@@ -14,6 +16,14 @@ class Keyframe:
     pose: Pose
     gripper_open: bool
     avoid_collisions: bool  # true: a planned move; false: a straight, slow one that may touch
+
+
+class Mover(Protocol):
+    """An arm and its gripper, driven by keyframes. `cloud` (n, 3) is the scene less the arm."""
+
+    def move_to_keyframe(self, keyframe: Keyframe, cloud: Array, cancel: Event) -> None: ...
+
+    def go_home(self, cloud: Array, cancel: Event) -> None: ...
 
 
 @dataclass(frozen=True, eq=False)

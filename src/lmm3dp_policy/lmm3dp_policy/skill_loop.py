@@ -6,8 +6,8 @@ from typing import Protocol
 
 from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.geometry import Array, Pose
-from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.geometry import Pose
+from lmm3dp_core.motion import Keyframe, Mover
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
@@ -41,12 +41,6 @@ class Perception(Protocol):
 
 class KeyframePolicy(Protocol):
     def decide(self, instruction: str, field: FeatureField, step: int) -> Decision: ...
-
-
-class Mover(Protocol):
-    def move_to_keyframe(self, keyframe: Keyframe, cloud: Array, cancel: Event) -> None: ...
-
-    def go_home(self, cloud: Array, cancel: Event) -> None: ...
 
 
 class SkillLoop:

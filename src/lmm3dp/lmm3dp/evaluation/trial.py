@@ -15,11 +15,11 @@ from lmm3dp.evaluation.rig import Networks, Rig
 from lmm3dp.evaluation.verdict import TrialResult, failure_cause
 from lmm3dp.paths import SETTINGS
 from lmm3dp.reports.run_page import run_page
-from lmm3dp.seeds import seed_for
 from lmm3dp_core.checkpoints import skills_lacked_by
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.scene import Scene
+from lmm3dp_core.seeds import seed_for
 from lmm3dp_core.settings import load_settings
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_perception.scene_reader import SceneReader

@@ -19,7 +19,6 @@ from lmm3dp.paths import checkpoint_folder
 from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros import read_true_scene
-from lmm3dp.seeds import seed_for
 from lmm3dp.teaching.collection import Collection
 from lmm3dp.teaching.take import record_take
 from lmm3dp.teaching.terminal import ENTER, choose, single_keys
@@ -27,6 +26,7 @@ from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import cause_of, portable
 from lmm3dp_core.ros import spinning_node
+from lmm3dp_core.seeds import seed_for
 from lmm3dp_core.settings import Settings
 from lmm3dp_core.signals import interrupt_once
 from lmm3dp_learning.bags import read_bag
