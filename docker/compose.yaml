@@ -10,7 +10,8 @@ x-graph: &graph
   ipc: host  # images travel through shared memory
   init: true
   stop_signal: SIGINT
-  environment: [OPENAI_API_KEY, OPENAI_BASE_URL, ROS_DOMAIN_ID]
+  environment: [OPENAI_API_KEY, OPENAI_BASE_URL, ROS_DOMAIN_ID, LMM3DP_MODEL_TIMEOUT, LMM3DP_MODEL_MAX_TOKENS,
+                LMM3DP_MODEL_REASONING_EFFORT, LMM3DP_MODEL_IMAGE_SIZE, LMM3DP_MODEL_ONE_IMAGE]
   volumes: ["data:/data"]
   entrypoint: [/lmm3dp/docker/entrypoint, ros2, launch, lmm3dp, kitchen.launch.py]
 

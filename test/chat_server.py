@@ -81,7 +81,7 @@ class ChatServer:
         self.answer = answer
         self.requests = []
         self._closing = Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self.handler())
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
 
     def __enter__(self):
@@ -93,7 +93,7 @@ class ChatServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def _handler(self):
+    def handler(self):
         server = self
 
         class Handler(BaseHTTPRequestHandler):

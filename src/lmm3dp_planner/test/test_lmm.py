@@ -141,7 +141,6 @@ def test_a_sound_reply_is_read_whatever_surrounds_it(server, reply):
         "",
         completion(None),
         completion(None, refusal="I cannot help with that."),
-        completion(None, reasoning_content=GOOD),
         completion(GOOD, "length"),
         GOOD[:-20],
         f"<think>{GOOD}",
@@ -177,7 +176,7 @@ def test_an_unusable_verdict_is_no_approval(server):
 @pytest.mark.parametrize(
     ("answer", "requests", "advice"),
     [
-        (Raw(400), 3, "HTTP 400"),
+        (Raw(400), 5, "HTTP 400"),
         (Raw(401), 1, "OPENAI_API_KEY"),
         (Raw(404), 1, "model:="),
         (Raw(429), 3, "later"),
@@ -217,13 +216,12 @@ def test_schemas_meet_the_rules_of_strict_mode(server):
             assert set(part["required"]) == set(part["properties"])
 
 
-def test_a_server_that_hangs_is_given_up_on(server):
+def test_a_server_that_hangs_is_given_up_on(server, monkeypatch):
+    monkeypatch.setenv("LMM3DP_MODEL_TIMEOUT", "0.05")
     server.answer = in_turn(HANG)
-    loop = SymbolicKitchen().loop("lmm")
-    loop.planner = LmmPlanner(Model(ChatServer("", timeout=0.05)))
-    result = loop.run("Open the drawer.")
+    result = SymbolicKitchen().loop("lmm").run("Open the drawer.")
     assert (result.error_code, result.steps) == (ErrorCode.MODEL_UNAVAILABLE, ())
-    assert "in time" in result.message
+    assert "in time. Raise LMM3DP_MODEL_TIMEOUT" in result.message
 
 
 def test_a_server_that_is_down_is_named(server):

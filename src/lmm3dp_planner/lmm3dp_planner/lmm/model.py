@@ -1,6 +1,5 @@
 """Asks the model a question from a prompt file, and returns an answer that fits a schema."""
 
-import io
 import json
 import time
 from dataclasses import replace
@@ -12,17 +11,18 @@ import jinja2
 from PIL import Image
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.geometry import Array
 from lmm3dp_core.observation import Observation
 from lmm3dp_planner.forms import spoken
+from lmm3dp_planner.lmm.dialect import jpeg
+from lmm3dp_planner.lmm.messages import Reply, Request
+from lmm3dp_planner.lmm.options import PREFIX, Options
 from lmm3dp_planner.lmm.record import Recorder, Replay
 from lmm3dp_planner.lmm.replies import SchemaT, parse_reply
-from lmm3dp_planner.lmm.server import ChatServer, Reply, Request
+from lmm3dp_planner.lmm.server import ChatServer
 
 REPLAY_PREFIX = "replay:"
 MAX_TRIES = 3  # for one usable reply
 MAX_REQUESTS = 100  # in one task
-MAX_IMAGE_SIDE = 1024
 
 _PROMPTS = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent / "prompts"),
@@ -35,6 +35,7 @@ _PROMPTS.filters |= {"spoken": spoken, "quoted": lambda text: json.dumps(text, e
 
 class Server(Protocol):
     model: str
+    options: Options
 
     def complete(self, request: Request, cancel: Event) -> Reply: ...
 
@@ -58,24 +59,29 @@ class Model:
     ) -> SchemaT:
         """`facts` fill the two prompt files of `role`."""
         frames = observation.frames if observation else {}
+        size = self._server.options.image_size
         first = request = Request(
             role,
             _PROMPTS.get_template(f"{role}.system.j2").render(facts),
             _PROMPTS.get_template(f"{role}.user.j2").render(facts),
-            {camera: _jpeg(frame.color) for camera, frame in frames.items()},
+            {camera: jpeg(Image.fromarray(frame.color), size) for camera, frame in frames.items()},
             schema.model_json_schema(),
         )
         for _ in range(MAX_TRIES):
+            reply = self._exchange(request, cancel)
             try:
-                return parse_reply(self._exchange(request, cancel), schema)
+                return parse_reply(reply, schema)
             except ValueError as error:
                 problem = str(error)
             retry = _PROMPTS.get_template("retry.j2").render(problem=problem)
             request = replace(first, user=f"{first.user}\n\n{retry}")
+        cure = "choose a more capable model"
+        if reply.cut_off:
+            cure = f"raise {PREFIX}MAX_TOKENS or its context, or lower {PREFIX}REASONING_EFFORT"
         raise Lmm3dpError(
             ErrorCode.BAD_MODEL_REPLY,
             f"{self._server.model} gave {MAX_TRIES} unusable {role} replies; in the last, "
-            f"{problem}. Read them in {self._recorder.folder}, or choose a more capable model.",
+            f"{problem}. Read them in {self._recorder.folder}, or {cure}.",
         )
 
     def _exchange(self, request: Request, cancel: Event) -> Reply:
@@ -101,10 +107,3 @@ def open_model(name: str) -> Model:
     if name.startswith(REPLAY_PREFIX):
         return Model(Replay(Path(name.removeprefix(REPLAY_PREFIX)).expanduser()))
     return Model(ChatServer(name.strip()))
-
-
-def _jpeg(color: Array) -> bytes:
-    image, buffer = Image.fromarray(color), io.BytesIO()
-    image.thumbnail((MAX_IMAGE_SIDE, MAX_IMAGE_SIDE))
-    image.save(buffer, "JPEG", quality=90)
-    return buffer.getvalue()

@@ -14,7 +14,8 @@ import pydantic
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, describe_problems, user_home, write_atomically
 from lmm3dp_planner.forms import Version
-from lmm3dp_planner.lmm.server import Reply, Request
+from lmm3dp_planner.lmm.messages import Reply, Request
+from lmm3dp_planner.lmm.options import Options
 
 FILE_NAME = "exchanges.json"
 
@@ -76,6 +77,8 @@ class Recorder:
 
 class Replay:
     """Stands in for the server, with a record's replies in their order."""
+
+    options = Options()
 
     def __init__(self, path: Path) -> None:
         self._path = path / FILE_NAME if path.is_dir() else path

@@ -8,11 +8,9 @@ import pydantic
 
 from lmm3dp_core.files import describe_problems
 from lmm3dp_planner.forms import Line, Lowered, Name, normalised, spoken
-from lmm3dp_planner.lmm.server import Reply
+from lmm3dp_planner.lmm.messages import OBJECT_OPENING, Reply
 
 MAX_STEPS = 40
-
-_OPENING = re.compile(r'{\s*"')
 
 Sentence = Annotated[str, pydantic.AfterValidator(lambda text: normalised(spoken(text))[:200])]
 Prose = Annotated[Line, pydantic.AfterValidator(lambda text: text[:600])]
@@ -72,15 +70,14 @@ def parse_reply(reply: Reply, schema: type[SchemaT]) -> SchemaT:
     answer = re.split(r"</think(?:ing)?>", reply.text)[-1].partition("<think")[0]
     if not answer.strip():
         raise ValueError("it held no answer")
-    # A brace in prose opens no object; one that a key follows does.
-    opening = _OPENING.search(answer)
+    opening = OBJECT_OPENING.search(answer)
     try:
         found, end = json.JSONDecoder().raw_decode(
             answer, opening.start() if opening else len(answer)
         )
     except (ValueError, RecursionError):
         raise ValueError("it held no JSON object") from None
-    if _OPENING.search(answer, end):
+    if OBJECT_OPENING.search(answer, end):
         raise ValueError("it held more than one JSON object")
     try:
         return schema.model_validate(found)
