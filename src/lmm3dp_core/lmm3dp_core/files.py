@@ -1,8 +1,10 @@
 """Where user data lives, and how files are read and written."""
 
+import math
 import os
 import tempfile
 from collections.abc import Hashable
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -13,6 +15,8 @@ import yaml
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 
 MAX_YAML_BYTES = 1_000_000
+MAX_ALIASED_CHARACTERS = 200_000  # that a document's aliases may add to it
+MAX_PROBLEMS = 10  # in one message
 
 ModelT = TypeVar("ModelT", bound=pydantic.BaseModel)
 
@@ -60,6 +64,15 @@ class _Header(pydantic.BaseModel):
 class _Loader(yaml.BaseLoader):
     """Leaves values as text for the model to convert, so that a bare `on` stays a word."""
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        written = node.end_mark.index - node.start_mark.index
+        if _spelt_out(node, {}) > 2 * written + MAX_ALIASED_CHARACTERS:
+            raise yaml.YAMLError(
+                f"its aliases (*name) stand for over {MAX_ALIASED_CHARACTERS:,} characters; "
+                "repeat less"
+            )
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         mapping: dict[Hashable, Any] = {}
         seen = set()
@@ -72,6 +85,17 @@ class _Loader(yaml.BaseLoader):
             if not left_blank:
                 mapping[key] = self.construct_object(value_node, deep=True)
         return mapping
+
+
+def _spelt_out(node: yaml.Node, known: dict[yaml.Node, float]) -> float:
+    """About how long a node would be without aliases."""
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) + 1
+    if node not in known:
+        known[node] = math.inf  # as it is, if it holds itself
+        parts = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        known[node] = 1 + sum(_spelt_out(part, known) for part in parts)
+    return known[node]
 
 
 def user_home() -> Path:
@@ -105,14 +129,14 @@ def load_yaml_documents(path: Path, model: type[ModelT]) -> list[ModelT]:
     return [validated(document, model, path) for document in _read_documents(path)]
 
 
-def load_yaml(path: Path, model: type[ModelT]) -> ModelT:
+def load_yaml(path: Path, model: type[ModelT], max_bytes: int = MAX_YAML_BYTES) -> ModelT:
     """A YAML file of one document."""
-    return validated(read_yaml(path), model, path)
+    return validated(read_yaml(path, max_bytes), model, path)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path, max_bytes: int = MAX_YAML_BYTES) -> dict[str, Any]:
     """The one document of a YAML file, unchecked."""
-    first, *others = _read_documents(path)
+    first, *others = _read_documents(path, max_bytes)
     if others:
         raise _bad(path, "expected one document; remove the '---' between them")
     if not isinstance(first, dict):
@@ -128,12 +152,13 @@ def validated(document: Any, model: type[ModelT], path: Path) -> ModelT:
 
 
 def describe_problems(error: pydantic.ValidationError) -> str:
-    """One line that names each faulty key."""
+    """One line that names the faulty keys."""
+    more = error.error_count() - MAX_PROBLEMS
     return "; ".join(
         f"{'.'.join(map(str, problem['loc']))}: ".lstrip(": ")
         + problem["msg"].removeprefix("Value error, ")
-        for problem in error.errors()
-    )
+        for problem in error.errors()[:MAX_PROBLEMS]
+    ) + f"; and {more:,} more" * (more > 0)
 
 
 def cause_of(error: Exception) -> str:
@@ -142,10 +167,10 @@ def cause_of(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).rstrip(".") or type(error).__name__
 
 
-def _read_documents(path: Path) -> list[Any]:
+def _read_documents(path: Path, max_bytes: int = MAX_YAML_BYTES) -> list[Any]:
     try:
-        if path.stat().st_size > MAX_YAML_BYTES:
-            raise _bad(path, f"the file is over the limit of {MAX_YAML_BYTES:,} bytes")
+        if path.stat().st_size > max_bytes:
+            raise _bad(path, f"the file is over the limit of {max_bytes:,} bytes")
         with path.open("rb") as file:
             documents = [document for document in yaml.load_all(file, _Loader) if document]
     except OSError as error:

@@ -3,7 +3,9 @@
 import io
 import json
 import logging
+import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
@@ -33,8 +35,25 @@ def runs_folder() -> Path:
 
 
 def new_run_folder() -> Path:
-    """Names sort by time."""
     return runs_folder() / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
+
+
+def is_renamed(run: Path) -> bool:
+    return not re.fullmatch(r"\d{8}-\d{6}-\d{6}", run.name)
+
+
+def recorded_runs() -> list[Path]:
+    """Oldest first. Names do not tell: people change them, and local time steps back."""
+    files = runs_folder().glob(f"*/{EVENTS_FILE}")
+    return [events.parent for events in sorted(files, key=lambda each: (_began(each), each))]
+
+
+def _began(events: Path) -> float:
+    with suppress(OSError, ValueError, LookupError, TypeError), events.open("rb") as file:
+        return datetime.fromisoformat(json.loads(file.readline())["time"]).timestamp()
+    with suppress(OSError):
+        return events.stat().st_mtime
+    return 0  # it has just been deleted
 
 
 class Journal:

@@ -12,11 +12,19 @@ import pydantic
 import yaml
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import StrictModel, describe_problems, load_yaml, user_home, write_atomically
+from lmm3dp_core.files import (
+    StrictModel,
+    cause_of,
+    describe_problems,
+    load_yaml,
+    user_home,
+    write_atomically,
+)
 from lmm3dp_planner.forms import Line, Lowered, Version
 
 FORMAT_VERSION = 1
 MAX_LESSON_LENGTH = 1000
+MAX_EXPORT_BYTES = 32_000_000  # about 100,000 lessons
 TOKEN_BUDGET = 600
 BYTES_PER_TOKEN = 4
 
@@ -88,15 +96,20 @@ class Memory:
             )
         lessons = [lesson.model_dump(exclude={"id", "imported"}) for lesson in self.lessons()]
         document = {"version": FORMAT_VERSION, "lessons": lessons}
-        write_atomically(
-            path, yaml.safe_dump(document, sort_keys=False, allow_unicode=True).encode()
-        )
+        content = yaml.safe_dump(document, sort_keys=False, allow_unicode=True).encode()
+        if len(content) > MAX_EXPORT_BYTES:
+            raise Lmm3dpError(
+                ErrorCode.BAD_FILE,
+                f"An import takes {MAX_EXPORT_BYTES:,} bytes, and these lessons are more. "
+                f"Copy {self.path} instead.",
+            )
+        write_atomically(path, content)
         return len(lessons)
 
     def import_from(self, path: Path) -> int:
         """Add all of a file's lessons that are new, or none, and count them."""
         known = {(lesson.text, lesson.instruction) for lesson in self.lessons()}
-        offered = {(each.text, each.instruction): each for each in load_yaml(path, _File).lessons}
+        offered = {(each.text, each.instruction): each for each in _load(path).lessons}
         new = [lesson for key, lesson in offered.items() if key not in known]
         with self._transaction() as database:
             for lesson in new:
@@ -127,18 +140,36 @@ class Memory:
                 if version == 0:
                     database.executescript(_SCHEMA)
                 elif version != FORMAT_VERSION:
-                    raise sqlite3.DatabaseError(f"its format is {version}, not {FORMAT_VERSION}")
+                    raise Lmm3dpError(
+                        ErrorCode.BAD_FILE,
+                        f"The memory {self.path} has format {version}. Use a newer lmm3dp.",
+                    )
                 yield database
         except (sqlite3.Error, OSError, pydantic.ValidationError) as error:
             raise Lmm3dpError(
                 ErrorCode.BAD_FILE,
-                f"Cannot use the memory {self.path}: {error}. If it is damaged, move it away.",
+                f"Cannot use the memory {self.path}: {cause_of(error)}. {_cure(error)}",
             ) from error
+
+
+def _cure(error: Exception) -> str:
+    """Only a file that is itself at fault is to be moved away."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return "Close the program that has it open, and try again."
+    unwritable = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
+    if isinstance(error, OSError) or name.startswith(unwritable):
+        return "Check that its disk has free space, and that you may write there."
+    return "If it is damaged, move it away."
+
+
+def _load(path: Path) -> _File:
+    return load_yaml(path, _File, MAX_EXPORT_BYTES)
 
 
 def _is_export(path: Path) -> bool:
     try:
-        return not path.stat().st_size or "lessons" in load_yaml(path, _File).model_fields_set
+        return not path.stat().st_size or "lessons" in _load(path).model_fields_set
     except Lmm3dpError:
         return False
 

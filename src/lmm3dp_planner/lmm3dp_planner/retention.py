@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from lmm3dp_core.files import user_home
-from lmm3dp_planner.journal import EVENTS_FILE, runs_folder
+from lmm3dp_planner.journal import is_renamed, recorded_runs
 
 _log = logging.getLogger(__name__)
 
@@ -16,9 +16,9 @@ class Retention:
         self._sizes: dict[Path, int] = {}  # so that a task does not wait for every record's files
 
     def prune(self) -> None:
-        """Oldest first. The newest always stays, and so does a folder that is no record."""
+        """Oldest first. The newest always stays, as does any folder that a person has named."""
         try:
-            runs = sorted(path.parent for path in runs_folder().glob(f"*/{EVENTS_FILE}"))
+            runs = [run for run in recorded_runs() if not is_renamed(run)]
             self._sizes = {run: self._sizes.get(run) or _size(run) for run in runs}
             excess = sum(self._sizes.values()) - self._cap
             for run in runs[:-1]:
