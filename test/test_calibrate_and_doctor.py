@@ -6,10 +6,10 @@ import pytest
 
 from chat_server import ChatServer, Raw
 from graph_tools import LMM3DP, run_to_end, running_only
-from lmm3dp.ros.services import inject_fault
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import user_home
 from lmm3dp_core.ros import connect_action
+from lmm3dp_core.ros.services import inject_fault
 from lmm3dp_interfaces.action import MoveToKeyframe
 from lmm3dp_planner.lmm import server
 

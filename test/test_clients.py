@@ -19,15 +19,15 @@ from graph_tools import (
 )
 from lmm3dp.client import Commander, ErrorCode
 from lmm3dp.paths import DEFAULT_RECIPE, SHIPPED_CHECKPOINT
-from lmm3dp.reports.record import find_run, load_run
 from lmm3dp.teaching.fine_tuning import teaching_recipe
-from lmm3dp_core.browser_view import BrowserView
 from lmm3dp_core.checkpoints import Entry, save_history
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.ros import wait_until
 from lmm3dp_learning.network import JointNetwork
 from lmm3dp_perception.weights import POLICY_FILE, Weights
 from lmm3dp_planner.memory import Memory
+from lmm3dp_planner.run_record import find_run, load_run
+from lmm3dp_web.browser_view import BrowserView
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 PORT = free_port()

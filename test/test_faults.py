@@ -22,7 +22,6 @@ from graph_tools import (
     watching_joints,
 )
 from lmm3dp.ros import read_true_scene
-from lmm3dp.ros.services import inject_fault
 from lmm3dp_core.errors import ErrorCode
 from lmm3dp_core.ros import (
     call_action,
@@ -34,6 +33,7 @@ from lmm3dp_core.ros import (
     wait_until,
 )
 from lmm3dp_core.ros.messages import seconds
+from lmm3dp_core.ros.services import inject_fault
 from lmm3dp_interfaces.action import RunTask
 
 DUCK = "Put the duck in the sink."

@@ -21,9 +21,7 @@ from graph_tools import (
     travel,
     watching_joints,
 )
-from lmm3dp.ros.services import trigger
 from lmm3dp.teaching.collection import Collection
-from lmm3dp_core.browser_view import EYE, FIELD_OF_VIEW, LOOK_AT
 from lmm3dp_core.errors import ErrorCode
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.robot_model import RobotModel
@@ -31,10 +29,12 @@ from lmm3dp_core.ros import connect_action, read_robot_state, wait_until
 from lmm3dp_core.ros.clients import await_result, send_goal
 from lmm3dp_core.ros.messages import to_keyframe
 from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, STOP, TARGET
+from lmm3dp_core.ros.services import trigger
 from lmm3dp_interfaces.action import MoveToKeyframe
 from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
 from lmm3dp_learning.demonstration import load_outline
 from lmm3dp_learning.review import pattern
+from lmm3dp_web.browser_view import EYE, FIELD_OF_VIEW, LOOK_AT
 
 
 def test_an_unsteady_press_is_recorded_as_a_bag_that_imports_the_same(tmp_path):

@@ -2,7 +2,7 @@
 <package format="3">
   <name>lmm3dp</name>
   <version>0.1.0</version>
-  <description>The front door of lmm3dp: launch file, command line and evaluation.</description>
+  <description>The front door of lmm3dp: launch file, command line and Python client.</description>
   <maintainer email="maintainers@users.noreply.lmm3dp.example">Lmm3dp maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -20,6 +20,7 @@
   <exec_depend>lmm3dp_cameras</exec_depend>
   <exec_depend>lmm3dp_compat</exec_depend>
   <exec_depend>lmm3dp_core</exec_depend>
+  <exec_depend>lmm3dp_evaluation</exec_depend>
   <exec_depend>lmm3dp_executor</exec_depend>
   <exec_depend>lmm3dp_interfaces</exec_depend>
   <exec_depend>lmm3dp_learning</exec_depend>
@@ -27,6 +28,7 @@
   <exec_depend>lmm3dp_planner</exec_depend>
   <exec_depend>lmm3dp_policy</exec_depend>
   <exec_depend>lmm3dp_sim</exec_depend>
+  <exec_depend>lmm3dp_web</exec_depend>
   <exec_depend>moveit_resources_panda_moveit_config</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>realsense2_camera</exec_depend>
@@ -35,7 +37,6 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <exec_depend>visualization_msgs</exec_depend>
   <exec_depend>xacro</exec_depend>
   <test_depend>cv_bridge</test_depend>
   <test_depend>launch_testing</test_depend>

@@ -16,5 +16,5 @@ setup(
         (f"share/{NAME}/launch", [str(path) for path in Path("launch").glob("*.launch.py")]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": ["lmm3dp = lmm3dp.cli:main", "viewer = lmm3dp.node:main"]},
+    entry_points={"console_scripts": ["lmm3dp = lmm3dp.cli:main"]},
 )

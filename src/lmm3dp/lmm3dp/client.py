@@ -12,8 +12,7 @@ from threading import Event
 from time import monotonic
 from typing import Any, Self
 
-from lmm3dp.ros.services import trigger
-from lmm3dp.ros.tasks import TASK_TIMEOUT, as_text, wait_for_graph
+from lmm3dp.ros.tasks import wait_for_graph
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import (
     ActionLink,
@@ -25,6 +24,7 @@ from lmm3dp_core.ros import (
 )
 from lmm3dp_core.ros.clients import await_result, send_goal
 from lmm3dp_core.ros.pulse import RECOVER, RUN_SKILL, STOP
+from lmm3dp_core.ros.services import TASK_TIMEOUT, as_text, trigger
 from lmm3dp_interfaces.action import RunSkill, RunTask
 from lmm3dp_interfaces.srv import CorrectPlan
 

@@ -87,7 +87,7 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
             ("policy", sees, "lmm3dp_perception", "features", LOADING),
             ("policy", sees, "lmm3dp_policy", "policy", LOADING),
             ("planner", sees, "lmm3dp_planner", "planner", LOADING + PLANNING),
-            ("planner", arguments["viewer"] == "true", "lmm3dp", "viewer", ("viewer_port",)),
+            ("planner", arguments["viewer"] == "true", "lmm3dp_web", "viewer", ("viewer_port",)),
         )
         if needed and group in groups
     ]

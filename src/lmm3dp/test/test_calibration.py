@@ -10,7 +10,6 @@ from scipy.spatial.transform import Rotation
 
 from lmm3dp.calibrating import calibrate
 from lmm3dp.paths import SETTINGS
-from lmm3dp.wiring import direct_executor
 from lmm3dp_cameras.calibration import load_calibration, save_calibration
 from lmm3dp_cameras.health import check_agreement
 from lmm3dp_core.board import SQUARE
@@ -18,6 +17,7 @@ from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
+from lmm3dp_evaluation.wiring import direct_executor
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
 

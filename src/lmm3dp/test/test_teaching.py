@@ -14,11 +14,11 @@ from rosbags.rosbag2 import StoragePlugin
 from bag_maker import write_bag
 from lmm3dp import cli
 from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT, checkpoint_folder
-from lmm3dp.scripted import show_task
 from lmm3dp.teaching.collection import Collection
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import load_settings
+from lmm3dp_evaluation.scripted import show_task
 from lmm3dp_learning import training
 from lmm3dp_learning.demonstration import load_demonstration, load_outline, save_demonstration
 from lmm3dp_planner.library import load_library

@@ -14,10 +14,10 @@ from accelerate import Accelerator
 from safetensors.torch import load_file
 
 from lmm3dp.paths import CONFIG, SETTINGS
-from lmm3dp.scripted import show_task
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import load_yaml
 from lmm3dp_core.settings import load_settings
+from lmm3dp_evaluation.scripted import show_task
 from lmm3dp_learning import training
 from lmm3dp_learning.augmentation import augment
 from lmm3dp_learning.dataset import KeyframeDataset

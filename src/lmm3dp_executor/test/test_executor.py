@@ -8,13 +8,13 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from lmm3dp.paths import SETTINGS
-from lmm3dp.wiring import direct_executor
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import HAND_DOWN, Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
+from lmm3dp_evaluation.wiring import direct_executor
 from lmm3dp_executor.builtin_planner import BuiltinPlanner
 from lmm3dp_sim.demonstrator import demonstrate
 from lmm3dp_sim.direct import DirectArm

@@ -41,10 +41,10 @@ def _count_frames() -> dict[str, Any]:
 
 
 def _time_networks(checkpoint: Path) -> dict[str, Any]:
-    from lmm3dp.scripted import show_task
-    from lmm3dp.speed.keyframes import time_keyframes
-    from lmm3dp.speed.machine import describe_machine
-    from lmm3dp.speed.training import time_training
+    from lmm3dp_evaluation.scripted import show_task
+    from lmm3dp_evaluation.speed.keyframes import time_keyframes
+    from lmm3dp_evaluation.speed.machine import describe_machine
+    from lmm3dp_evaluation.speed.training import time_training
     from lmm3dp_learning.recipe import Recipe
     from lmm3dp_perception.config import FieldConfig
     from lmm3dp_perception.weights import POLICY_FILE, Weights

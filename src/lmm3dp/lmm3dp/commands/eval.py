@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from lmm3dp.arguments import positive_int
-from lmm3dp.paths import SCENARIOS, SETTINGS, checkpoint_folder
+from lmm3dp.paths import PAPER_SCORES, SCENARIOS, SETTINGS, checkpoint_folder
 from lmm3dp_core.files import user_home, write_atomically
 
 
@@ -29,21 +29,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from lmm3dp.evaluation.scores import Score, score_table, scores_json
-    from lmm3dp.evaluation.suites import load_cells
-    from lmm3dp.evaluation.trial import Options, Trial, run_trial
-    from lmm3dp.reports.evaluation_page import evaluation_page
     from lmm3dp_core.parallel import parallel_map
+    from lmm3dp_core.settings import load_settings
+    from lmm3dp_evaluation.scores import Score, score_table, scores_json
+    from lmm3dp_evaluation.suites import load_cells
+    from lmm3dp_evaluation.trial import Options, Trial, run_trial
     from lmm3dp_perception.weights import POLICY_FILE, Weights
+    from lmm3dp_web.reports.evaluation_page import evaluation_page
+    from lmm3dp_web.reports.run_page import run_page
 
     checkpoint = checkpoint_folder(args.checkpoint)
-    cells, digest = load_cells(args.targets), Weights(checkpoint / POLICY_FILE).digest
+    cells, digest = load_cells(args.targets, SCENARIOS), Weights(checkpoint / POLICY_FILE).digest
     pictures = user_home() / "evaluations" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
     options = Options(
-        args.config,
+        load_settings(SETTINGS, args.config),
         checkpoint,
         args.seed,
         pictures,
+        run_page,
         args.planner,
         args.model,
         closed_loop=not args.open_loop,
@@ -70,6 +73,8 @@ def run(args: argparse.Namespace) -> int:
     print(f"Seed {args.seed}, checkpoint {digest}, planner {', '.join(planners) or 'none'}.")
     if args.json:
         write_atomically(args.json, scores_json(scores, args.seed, digest))
-    write_atomically(pictures / "index.html", evaluation_page(scores, args.seed, digest).encode())
+    write_atomically(
+        pictures / "index.html", evaluation_page(scores, args.seed, digest, PAPER_SCORES).encode()
+    )
     print(f"The plots, and each failure: {pictures / 'index.html'}")
     return 0

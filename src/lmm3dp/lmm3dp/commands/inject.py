@@ -2,8 +2,8 @@
 
 import argparse
 
-from lmm3dp.ros.services import inject_fault
 from lmm3dp_core.ros import spinning_node
+from lmm3dp_core.ros.services import inject_fault
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

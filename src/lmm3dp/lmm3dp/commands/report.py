@@ -12,9 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from lmm3dp.reports.record import find_run, load_run
-    from lmm3dp.reports.run_page import render_run
     from lmm3dp_core.files import write_atomically
+    from lmm3dp_planner.run_record import find_run, load_run
+    from lmm3dp_web.reports.run_page import render_run
 
     record = load_run(find_run(args.run))
     write_atomically(args.out, render_run(record).encode())

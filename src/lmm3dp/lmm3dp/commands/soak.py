@@ -6,6 +6,7 @@ import os
 import shutil
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from lmm3dp.arguments import positive_int
@@ -26,10 +27,11 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.launch_arguments import resolve_private
     from lmm3dp.private_domain import private_domain
     from lmm3dp.processes import running
-    from lmm3dp.ros.soak import SCENE, SLACK, Soak, growth, usage
     from lmm3dp_core.files import write_atomically
     from lmm3dp_core.ros import STARTUP_TIMEOUT, spinning_node
+    from lmm3dp_core.ros.services import inject_fault
     from lmm3dp_core.signals import interrupt_once
+    from lmm3dp_evaluation.soak import SCENE, SLACK, Soak, growth, usage
 
     interrupt_once()
     # A home of its own, so that its records push out none of the user's. It stays after a problem.
@@ -44,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
         Commander(STARTUP_TIMEOUT) as robot,
         spinning_node("lmm3dp_soak") as node,
     ):
-        soak = Soak(robot, node, np.random.default_rng(args.seed))
+        soak = Soak(robot, partial(inject_fault, node), np.random.default_rng(args.seed))
         for number, kind in enumerate(soak.kinds(args.tasks), start=1):
             result = soak.run(kind)
             print(f"{number:>4} {kind:<14}{result.outcome:<13}{result.message[:70]}", flush=True)

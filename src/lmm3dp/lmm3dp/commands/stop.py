@@ -2,9 +2,9 @@
 
 import argparse
 
-from lmm3dp.ros.services import trigger
 from lmm3dp_core.ros import spinning_node
 from lmm3dp_core.ros.pulse import STOP
+from lmm3dp_core.ros.services import trigger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -90,7 +90,7 @@ def _gather(collection: "Collection", args: argparse.Namespace, arguments: dict[
         import_all(collection, args.paths, args.say, args.topics, arguments)
     over_ros = args.human or args.attach or args.keep_bags or arguments["robot"] != "sim"
     if args.scripted and not over_ros:
-        from lmm3dp.scripted import find_task, record_task
+        from lmm3dp_evaluation.scripted import find_task, record_task
 
         task = find_task(collection.sentence(args.say), arguments["kitchen"])
         record_task(settings_of(arguments), task, args.demos, collection.root)

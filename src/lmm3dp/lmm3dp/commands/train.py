@@ -82,7 +82,7 @@ def _lineage(args: argparse.Namespace, folders: list[Path]) -> Lineage:
 
 def _demonstrations(args: argparse.Namespace, settings: Settings) -> list[Path]:
     if args.data is None:
-        from lmm3dp.scripted import record_scripted
+        from lmm3dp_evaluation.scripted import record_scripted
 
         root = user_home() / "demonstrations" / "scripted"
         return record_scripted(settings, args.demos, root, args.kitchen)

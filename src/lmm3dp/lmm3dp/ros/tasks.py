@@ -21,12 +21,12 @@ from lmm3dp_core.ros import (
     subscribed,
     wait_until,
 )
+from lmm3dp_core.ros.services import TASK_TIMEOUT, as_text
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import CameraSettings
 from lmm3dp_interfaces.action import RunTask
 from lmm3dp_interfaces.srv import ReadTrueScene
 
-TASK_TIMEOUT = 3600.0
 JUDGE_TIMEOUT = 20.0
 
 
@@ -59,11 +59,6 @@ def send_task(client: ActionLink, instruction: str, cancel: Event) -> RunTask.Re
 
     goal = RunTask.Goal(instruction=as_text(instruction))
     return call_action(client, goal, cancel, TASK_TIMEOUT, show).result
-
-
-def as_text(typed: str) -> str:
-    """Bytes that are not text would crash the conversion to a message."""
-    return typed.encode(errors="replace").decode()
 
 
 def print_result(result: RunTask.Result) -> None:

@@ -103,7 +103,7 @@ def fine_tune(
 def _scripted(lineage: Lineage) -> list[Path]:
     if not lineage.scripted:
         return []
-    from lmm3dp.scripted import record_scripted
+    from lmm3dp_evaluation.scripted import record_scripted
 
     root = user_home() / "demonstrations" / "scripted"
     return record_scripted(load_settings(SETTINGS), lineage.scripted, root, lineage.kitchen)

@@ -92,7 +92,7 @@ class _Session:
 
     def unattended(self) -> None:
         """The demonstrator reads a twin of the simulator's world, made from the same seed."""
-        from lmm3dp.scripted import find_task, show_scene
+        from lmm3dp_evaluation.scripted import find_task, show_scene
         from lmm3dp_sim.judge import unmet
         from lmm3dp_sim.tasks import demonstration_scenario
 
@@ -203,8 +203,8 @@ def _source(args: argparse.Namespace, settings: Settings) -> Iterator[Source]:
     elif args.source == "keyboard":
         yield Keyboard()
     else:
-        from lmm3dp_core.browser_view import BrowserView
-        from lmm3dp_learning.teleop.browser import Browser
+        from lmm3dp_web.browser_view import BrowserView
+        from lmm3dp_web.teaching_page import Browser
 
         view = BrowserView(args.port, f"Show {args.skill}", settings.robot)
         try:

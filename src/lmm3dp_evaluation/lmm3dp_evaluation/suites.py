@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from lmm3dp.paths import SCENARIOS
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_sim.scenario import Expectation, Scenario, load_scenarios
 
@@ -19,13 +18,13 @@ class Cell:
     scenarios: tuple[Scenario, ...]
 
 
-def load_cells(targets: list[str]) -> list[Cell]:
+def load_cells(targets: list[str], shipped: Path) -> list[Cell]:
     """Each target is a file, a folder of files, or the name of a shipped suite."""
-    return [_load(path) for target in targets for path in _files(target)]
+    return [_load(path) for target in targets for path in _files(target, shipped)]
 
 
-def _files(target: str) -> list[Path]:
-    suites = {path.name: path for path in SCENARIOS.iterdir() if path.is_dir()}
+def _files(target: str, shipped: Path) -> list[Path]:
+    suites = {path.name: path for path in shipped.iterdir() if path.is_dir()}
     path = Path(target) if Path(target).exists() else suites.get(target.lower().rstrip("/"))
     if path is None:
         problem = f"No such file or folder, and an {unknown_name('suite', target, suites)}"

@@ -5,13 +5,13 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from lmm3dp_core.browser_view import BrowserView, place
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Settings
 from lmm3dp_learning.teleop.keyboard import Keyboard, jogged
 from lmm3dp_learning.teleop.source import Feed, Wish, Wishes
 from lmm3dp_perception.cloud import build_cloud
+from lmm3dp_web.browser_view import BrowserView, place
 
 GRIPPER, MARK, END = BUTTONS = "Open or close the gripper", "Mark a keyframe", "End the take"
 

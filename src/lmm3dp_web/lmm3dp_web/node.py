@@ -10,11 +10,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker
 
-from lmm3dp.live_view import LiveView
-from lmm3dp.ros.services import link, trigger
-from lmm3dp.ros.tasks import TASK_TIMEOUT, as_text
 from lmm3dp_cameras.ros import RosSensors
-from lmm3dp_core.browser_view import BrowserView
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import (
@@ -31,10 +27,13 @@ from lmm3dp_core.ros import (
 from lmm3dp_core.ros.messages import from_pose
 from lmm3dp_core.ros.pulse import RUN_TASK, STOP
 from lmm3dp_core.ros.robot_state import fresh_joints
+from lmm3dp_core.ros.services import TASK_TIMEOUT, as_text, link, trigger
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunTask
 from lmm3dp_interfaces.srv import CorrectPlan
 from lmm3dp_perception.cloud import build_cloud
+from lmm3dp_web.browser_view import BrowserView
+from lmm3dp_web.live_view import LiveView
 
 FRAME_PERIOD, CLOUD_PERIOD = 0.1, 3.0
 

@@ -9,9 +9,9 @@ import imageio_ffmpeg
 import yaml
 from PIL import Image
 
-from lmm3dp.reports.pages import render
-from lmm3dp.reports.record import Run, load_run
 from lmm3dp_planner.journal import VIDEO_FILE
+from lmm3dp_planner.run_record import Run, load_run
+from lmm3dp_web.reports.pages import render
 
 _PLAYBACK_RATE, _ENCODING_TIMEOUT = 4, 600
 

@@ -5,9 +5,9 @@ from threading import Event
 
 import numpy as np
 
-from lmm3dp.wiring import direct_executor
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.settings import Settings
+from lmm3dp_evaluation.wiring import direct_executor
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_planner.journal import Journal

@@ -5,18 +5,17 @@ from urllib.parse import quote
 
 from pydantic import RootModel
 
-from lmm3dp.evaluation.scores import Score
-from lmm3dp.paths import PAPER_SCORES
-from lmm3dp.reports.pages import render
 from lmm3dp_core.files import load_yaml
+from lmm3dp_evaluation.scores import Score
+from lmm3dp_web.reports.pages import render
 
 
-def evaluation_page(scores: list[Score], seed: int, checkpoint: str) -> str:
+def evaluation_page(scores: list[Score], seed: int, checkpoint: str, paper_scores: Path) -> str:
     return render(
         "evaluation.html",
         scores=scores,
         seed=seed,
         checkpoint=checkpoint,
-        paper=load_yaml(PAPER_SCORES, RootModel[dict[str, dict[str, float]]]).root,
+        paper=load_yaml(paper_scores, RootModel[dict[str, dict[str, float]]]).root,
         link=lambda failure: quote(Path(failure.picture).with_suffix(".html").name),
     )

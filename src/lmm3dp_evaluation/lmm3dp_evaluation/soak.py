@@ -2,18 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import psutil
-from rclpy.node import Node
 
-from lmm3dp.client import Commander, Goal, Result
-from lmm3dp.reports.record import find_run, load_run
-from lmm3dp.ros.services import inject_fault
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_planner.run_record import find_run, load_run
 
 SCENE = "objects: {duck: counter, pineapple: counter}"
 HANG = 300.0  # seconds for one task
@@ -34,10 +31,36 @@ SLACK = {"megabytes": 50, "threads": 2, "files": 2}
 Usage = dict[str, dict[str, float]]
 
 
+class Result(Protocol):
+    @property
+    def error_code(self) -> ErrorCode: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def outcome(self) -> str: ...
+    @property
+    def run(self) -> str: ...
+
+
+class Goal(Protocol):
+    def feedback(self, timeout: float) -> Iterator[Any]: ...
+    def result(self, timeout: float) -> Result: ...
+    def cancel(self) -> Result: ...
+
+
+class Commander(Protocol):
+    """What a soak needs of the graph's client."""
+
+    def start_task(self, instruction: str) -> Goal: ...
+    def run_task(self, instruction: str, timeout: float) -> Result: ...
+    def stop(self) -> str: ...
+    def recover(self) -> str: ...
+
+
 @dataclass
 class Soak:
     robot: Commander
-    node: Node
+    inject_fault: Callable[[str, str], object]
     rng: np.random.Generator
     endings: Counter[str] = field(default_factory=Counter)
     problems: list[str] = field(default_factory=list)
@@ -82,9 +105,9 @@ class Soak:
             return task.result(HANG)
         killed = ("killed_node", kind.removeprefix("kill "))
         fault, target = FAULTS[self._turn(kind) % len(FAULTS)] if kind == "fault" else killed
-        inject_fault(self.node, fault, target)
+        self.inject_fault(fault, target)
         result = task.result(HANG)
-        inject_fault(self.node, "none")
+        self.inject_fault("none", "")
         if fault == "reflex":
             self.robot.recover()
         return result

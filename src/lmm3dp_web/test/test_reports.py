@@ -11,10 +11,10 @@ import pytest
 
 from browser import browser_page, needs_browser
 from lmm3dp import cli
-from lmm3dp.reports.record import load_run
 from lmm3dp_core.errors import ErrorCode
 from lmm3dp_planner.journal import EVENTS_FILE, VIDEO_FILE, Journal, new_run_folder, runs_folder
 from lmm3dp_planner.retention import Retention
+from lmm3dp_planner.run_record import load_run
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 

@@ -4,9 +4,9 @@ import html
 from collections.abc import Callable
 from typing import Any
 
-from lmm3dp_core.browser_view import BrowserView, place
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.geometry import Pose
+from lmm3dp_web.browser_view import BrowserView, place
 
 
 class LiveView:

@@ -7,12 +7,12 @@ from threading import Event
 
 import numpy as np
 
-from lmm3dp.wiring import direct_executor
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.parallel import parallel_map
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.seeds import seed_for
 from lmm3dp_core.settings import Settings
+from lmm3dp_evaluation.wiring import direct_executor
 from lmm3dp_learning.demonstration import Demonstration, Step, save_demonstration
 from lmm3dp_perception.cloud import build_cloud
 from lmm3dp_sim.catalogue import FIRST_KITCHEN, kitchens

@@ -7,15 +7,20 @@ from typing import Any
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from lmm3dp.ros.tasks import as_text
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import ServiceLink, call_service, raise_if_failed, wait_until
 from lmm3dp_interfaces.srv import InjectFault
 
 DISCOVERY_TIME, TIMEOUT = 10.0, 60.0
+TASK_TIMEOUT = 3600.0
 
 # A node keeps each client that it has made.
 link = cache(ServiceLink)
+
+
+def as_text(typed: str) -> str:
+    """Bytes that are not text would crash the conversion to a message."""
+    return typed.encode(errors="replace").decode()
 
 
 def trigger(node: Node, name: str) -> str:

@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from rich.text import Text
 from scipy.stats import binomtest
 
-from lmm3dp.evaluation.verdict import TrialResult
+from lmm3dp_evaluation.verdict import TrialResult
 
 FORMAT_VERSION = 1
 

@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,16 +12,14 @@ from threading import Event
 import numpy as np
 from PIL import Image
 
-from lmm3dp.evaluation.rig import Networks, Rig
-from lmm3dp.evaluation.verdict import TrialResult, failure_cause
-from lmm3dp.paths import SETTINGS
-from lmm3dp.reports.run_page import run_page
 from lmm3dp_core.checkpoints import skills_lacked_by
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.seeds import seed_for
-from lmm3dp_core.settings import load_settings
+from lmm3dp_core.settings import Settings
+from lmm3dp_evaluation.rig import Networks, Rig
+from lmm3dp_evaluation.verdict import TrialResult, failure_cause
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_perception.scene_reader import SceneReader
 from lmm3dp_planner.factory import build_task_loop, choose_planner
@@ -32,15 +31,16 @@ from lmm3dp_sim.judge import SETTLING_TIME, true_scene, unmet
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
 
-_settings, _scene_reader = cache(load_settings), cache(SceneReader.load)
+_scene_reader = cache(SceneReader.load)
 
 
 @dataclass(frozen=True)
 class Options:
-    config: Path
+    settings: Settings
     checkpoint: Path
     seed: int
     pictures: Path  # the folder for the last image of each failed trial
+    page: Callable[[Path], str]  # of a failed trial's record
     planner: str = ""
     model: str = ""
     closed_loop: bool = True
@@ -60,8 +60,8 @@ class Trial:
 
 def run_trial(trial: Trial) -> TrialResult:
     scenario, options = trial.scenario, trial.options
-    settings = _settings(SETTINGS, options.config)
-    networks = _networks(options.config, options.checkpoint, options.reference)
+    settings = options.settings
+    networks = _networks(settings.model_dump_json(), options.checkpoint, options.reference)
     seed = seed_for("evaluation", options.seed, trial.cell, trial.index)
     name = f"{trial.suite}-{trial.cell}-{trial.index}"
     with closing(World(settings, scenario, seed)) as world, tempfile.TemporaryDirectory() as run:
@@ -96,7 +96,7 @@ def run_trial(trial: Trial) -> TrialResult:
             journal.look(world.observe())
             verdict = f"The judge found that {'; '.join(problems)} ({cause})."
             journal.end("failed", task.error_code if task else ErrorCode.NONE, verdict)
-            write_atomically(picture.with_suffix(".html"), run_page(Path(run)).encode())
+            write_atomically(picture.with_suffix(".html"), options.page(Path(run)).encode())
     return TrialResult(
         index=trial.index,
         instruction=scenario.instruction,
@@ -111,8 +111,8 @@ def run_trial(trial: Trial) -> TrialResult:
 
 
 @cache
-def _networks(config: Path, checkpoint: Path, reference: bool) -> Networks:
-    settings = _settings(SETTINGS, config)
+def _networks(settings_json: str, checkpoint: Path, reference: bool) -> Networks:
+    settings = Settings.model_validate_json(settings_json)
     fields = FieldBuilder(checkpoint, settings, reference=reference)
     return Networks(fields, Policy(checkpoint, settings.robot))
 

@@ -1,1 +1,0 @@
-"""Runs scenario files through the task loop and the skill loop, wired by direct calls."""

@@ -1,0 +1,1 @@
+"""Trials, scores, scripted recording and speed: the loops, wired to a simulator by direct calls."""

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>lmm3dp_web</name>
+  <version>0.1.0</version>
+  <description>The live view, the teaching page and the reports.</description>
+  <maintainer email="maintainers@users.noreply.lmm3dp.example">Lmm3dp maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- The Python libraries are pinned in requirements/runtime.txt. -->
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>lmm3dp_cameras</exec_depend>
+  <exec_depend>lmm3dp_core</exec_depend>
+  <exec_depend>lmm3dp_evaluation</exec_depend>
+  <exec_depend>lmm3dp_interfaces</exec_depend>
+  <exec_depend>lmm3dp_learning</exec_depend>
+  <exec_depend>lmm3dp_perception</exec_depend>
+  <exec_depend>lmm3dp_planner</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
