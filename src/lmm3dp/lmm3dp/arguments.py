@@ -15,6 +15,12 @@ def port_number(text: str) -> int:
     return int(text)
 
 
+def add_kitchen_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--kitchen", default="", metavar="NAME_OR_DIR", help="by default the two toy kitchens"
+    )
+
+
 def add_launch_arguments(parser: argparse.ArgumentParser) -> None:
     from lmm3dp.launch_arguments import help_text
 

@@ -1,10 +1,17 @@
 """Which scene a demo starts from, and what it is judged by."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from lmm3dp.paths import SCENARIOS
-from lmm3dp_sim.catalogue import FIRST_KITCHEN
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.kitchen_folder import (
+    DEFAULT_KITCHENS,
+    FIRST_KITCHEN,
+    SCENARIOS_FOLDER,
+    kitchen_folder,
+)
 from lmm3dp_sim.scenario import Expectation, Scenario, default_scenario, load_scenarios
 
 DEFAULT_INSTRUCTION = "Wash the pineapple."
@@ -20,27 +27,39 @@ class DemoPlan:
 def plan_demo(
     instruction: str | None, scenario_file: Path | None, seed: int, kitchen: str = ""
 ) -> DemoPlan:
-    """The user's file comes first, then a shipped scenario with the same instruction."""
+    """The user's file comes first, then the kitchen's or a shipped one with that instruction."""
     own = load_scenarios(scenario_file) if scenario_file else []
-    if instruction is None:
-        instruction = (own and _draw(own, seed).instruction) or DEFAULT_INSTRUCTION
-    own_matches = _with_instruction(own, instruction)
     kitchen = _draw(own, seed).kitchen if own else kitchen or FIRST_KITCHEN
-    matches = own_matches or _shipped(instruction, kitchen)
+    if instruction is None:
+        instruction = (own and _draw(own, seed).instruction) or _default_instruction(kitchen)
+    own_matches = _with_instruction(own, instruction)
+    known = (_with_instruction(tasks, instruction) for tasks in _plain_tasks(kitchen))
+    matches = own_matches or next(filter(None, known), [])
     scene = _draw(own_matches or own or matches or [default_scenario(seed, kitchen)], seed)
     return DemoPlan(instruction, scene, _draw(matches, seed).expect if matches else None)
 
 
-def _shipped(instruction: str, kitchen: str) -> list[Scenario]:
-    for path in sorted(SCENARIOS.rglob("*.yaml")):
-        plain = [
-            each
-            for each in load_scenarios(path)
-            if each.kitchen == kitchen and _is_plain_task(each)
-        ]
-        if matches := _with_instruction(plain, instruction):
-            return matches
-    return []
+def _default_instruction(kitchen: str) -> str:
+    if kitchen in DEFAULT_KITCHENS:
+        return DEFAULT_INSTRUCTION
+    for tasks in filter(None, _plain_tasks(kitchen)):
+        return tasks[0].instruction
+    raise Lmm3dpError(
+        ErrorCode.EMPTY_INSTRUCTION,
+        f"Give an instruction: {kitchen} has no scenario of a whole task to take one from.",
+    )
+
+
+def _plain_tasks(kitchen: str) -> Iterator[list[Scenario]]:
+    """File by file."""
+    shipped = [SCENARIOS] if kitchen in DEFAULT_KITCHENS else []
+    for root in (kitchen_folder(kitchen) / SCENARIOS_FOLDER, *shipped):
+        for path in sorted(root.rglob("[!.]*")):
+            if path.suffix.lower() in (".yaml", ".yml"):
+                scenarios = load_scenarios(path)
+                yield [
+                    each for each in scenarios if each.kitchen == kitchen and _is_plain_task(each)
+                ]
 
 
 def _is_plain_task(scenario: Scenario) -> bool:

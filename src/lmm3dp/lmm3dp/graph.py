@@ -10,6 +10,7 @@ from lmm3dp.launch_arguments import (
     ARGUMENTS,
     bad_argument,
     help_text,
+    kitchen_of,
     listed,
     parse,
     resolve,
@@ -17,6 +18,7 @@ from lmm3dp.launch_arguments import (
 )
 from lmm3dp.paths import CONTROLLERS, DDS_PROFILES, RVIZ_LAYOUT, SETTINGS, SHIPPED_CHECKPOINT
 from lmm3dp_cameras.calibration import load_calibration
+from lmm3dp_core.settings import Settings
 from lmm3dp_executor.factory import check_motion_planner
 
 __all__ = [
@@ -38,7 +40,7 @@ MAX_RESTARTS = 100
 LOADING = ("checkpoint", "shipped_checkpoint")
 PLANNING = ("planner", "model", "closed_loop", "critic", "confirm")
 TRANSPORTS = {"simulator": "cameras", "executor": "arm", "safety": "arm"}
-SIMULATING = ("kitchen", "scenario", "seed", "board", "calibration")
+SIMULATING = ("scenario", "seed", "board", "calibration")
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,14 @@ def nodes(arguments: Mapping[str, str]) -> list[NodeDescription]:
     settings, groups = settings_of(arguments), listed(arguments["nodes"])
     simulated, sees = arguments["robot"] == "sim", bool(settings.cameras)
     calibrated = sees and bool(arguments["calibration"])
-    files = {"defaults": str(SETTINGS)} | {name: arguments[name] for name in ("profile", "config")}
+    shared = {"defaults": str(SETTINGS)} | {name: arguments[name] for name in ("profile", "config")}
+    shared |= {"kitchen": kitchen_of(arguments), "cameras": ",".join(settings.cameras)}
     arguments = {**arguments, "shipped_checkpoint": str(SHIPPED_CHECKPOINT)}
     described = [
         NodeDescription(
             package,
             executable,
-            files | {name: arguments[name] for name in parameters},
+            shared | {name: arguments[name] for name in parameters},
             environment(arguments) | dds_environment(TRANSPORTS.get(executable)),
         )
         for group, needed, package, executable, parameters in (
@@ -111,12 +114,13 @@ def drivers(arguments: Mapping[str, str]) -> list[Driver]:
             "controller": settings.robot.controller,
         }
         found.append(Driver("fr3.launch.py", ("franka_bringup",), own, shared))
-    for name, camera in settings.cameras.items():
-        if "cameras" in groups and real and f"{name}_serial" in ARGUMENTS:
+    if "cameras" in groups and real:
+        for name, serial in _serials(arguments, settings).items():
+            camera = settings.cameras[name]
             own = {
                 "camera": name,
                 "topics": camera.namespace,
-                "serial": _required(arguments, f"{name}_serial"),
+                "serial": serial,
                 "rate": f"{camera.rate:.0f}",
             }
             streaming = shared | dds_environment("cameras")
@@ -174,6 +178,23 @@ def dds_environment(profile: str | None) -> dict[str, str]:
 def _shows_rviz(choice: str) -> bool:
     screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     return choice == "true" if choice else bool(screen and shutil.which("rviz2"))
+
+
+def _serials(arguments: Mapping[str, str], settings: Settings) -> dict[str, str]:
+    """By camera. A launch argument goes before the settings."""
+    serials: dict[str, str] = {}
+    for name, camera in settings.cameras.items():
+        argument = f"{name}_serial"
+        if not (serial := arguments.get(argument) or camera.serial):
+            raise bad_argument(
+                f"robot:=franka needs {f'{argument}:=, or ' * (argument in ARGUMENTS)}a `serial` "
+                f"for the {name} camera in the settings. To start the cameras' drivers yourself, "
+                "leave `cameras` out of nodes:=."
+            )
+        for twin in (other for other in serials if serials[other] == serial):
+            raise bad_argument(f"The cameras {twin} and {name} have the same serial, {serial}.")
+        serials[name] = serial
+    return serials
 
 
 def _required(arguments: Mapping[str, str], name: str) -> str:

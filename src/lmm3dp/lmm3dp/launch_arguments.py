@@ -6,10 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import pydantic
+
 from lmm3dp.paths import PROFILES, SETTINGS
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.files import user_home
-from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_core.files import load_yaml_documents, user_home
+from lmm3dp_core.kitchen_folder import FIRST_KITCHEN, kitchen_folder, kitchen_reference
+from lmm3dp_core.kitchen_settings import layered_settings, simulated_settings
+from lmm3dp_core.settings import Settings, plain_serial
 from lmm3dp_executor.factory import MOTION_PLANNERS, has_moveit
 
 SEED_LIMIT = 2**32
@@ -17,7 +21,7 @@ SWITCH = ("true", "false")
 GROUPS = ("arm", "cameras", "policy", "planner")
 
 _DEFAULT_PROFILES = {"sim": "", "mock": "mock", "franka": "fr3"}
-_SIMULATED_ONLY = ("kitchen", "scenario", "board")
+_SIMULATED_ONLY = ("scenario", "board")
 _REAL_ONLY = ("robot_ip", "front_serial", "wrist_serial")
 _HOST = re.compile(r"\w[\w.-]*", re.ASCII)
 
@@ -37,8 +41,10 @@ ARGUMENTS = {
     "robot": Argument("The arm and its cameras.", "sim", tuple(_DEFAULT_PROFILES)),
     "profile": Argument("A robot of config/robots, or such a file; fr3 for robot:=franka."),
     "robot_ip": Argument("The address of the Franka's control unit."),
-    "front_serial": Argument("The serial number of the RealSense that stands still."),
-    "wrist_serial": Argument("The serial number of the RealSense on the hand."),
+    "front_serial": Argument(
+        "The serial number of the RealSense `front`, if the settings lack it."
+    ),
+    "wrist_serial": Argument("The same for `wrist`, the one on the hand."),
     "calibration": Argument("The cameras' poses; by default the file that `calibrate` writes."),
     "motion_planner": Argument(
         "By default moveit; in simulation, builtin where MoveIt is not installed.",
@@ -53,7 +59,7 @@ ARGUMENTS = {
     "critic": Argument("Have the critic check each next step.", "true", SWITCH),
     "confirm": Argument("Hold each step for a decision on /confirm_step.", "false", SWITCH),
     "checkpoint": Argument(
-        "A checkpoint's folder; by default the current one, which `teach` sets."
+        "A checkpoint's folder; by default the kitchen's, or else the current one."
     ),
     "config": Argument("A settings file, with what differs from the shipped settings."),
     "rviz": Argument("Open RViz; by default if it is installed and there is a screen.", "", SWITCH),
@@ -62,11 +68,17 @@ ARGUMENTS = {
     "nodes": Argument(f"What runs on this machine; by default {','.join(GROUPS)}."),
     "peers": Argument("The addresses of the graph's other machines, separated by commas."),
     "discovery": Argument("Who finds the nodes, beside the peers.", "", ("localhost", "subnet")),
-    "kitchen": Argument("The simulated kitchen, if there is no scenario.", "", ("first", "second")),
+    "kitchen": Argument("A kitchen's name or folder, if there is no scenario."),
     "scenario": Argument("A scenario file that sets the simulated scene; by default a random one."),
     "seed": Argument("Draws the simulated layout; by default a new one each time."),
     "board": Argument("Lay the calibration board on the simulated counter.", "", SWITCH),
 }
+
+
+class _ScenarioHeading(pydantic.BaseModel):
+    """The rest of a scenario is for the simulator to read."""
+
+    kitchen: str = FIRST_KITCHEN
 
 
 def parse(assignments: Iterable[str]) -> dict[str, str]:
@@ -95,6 +107,8 @@ def resolve(given: Mapping[str, str]) -> dict[str, str]:
     for name in ("checkpoint", "config", "scenario", "profile", "calibration"):
         if arguments[name]:
             arguments[name] = str(Path(arguments[name]).expanduser().absolute())
+    if arguments["kitchen"]:
+        arguments["kitchen"] = kitchen_reference(arguments["kitchen"])
     arguments["seed"] = _seed(arguments["seed"])
     arguments["nodes"] = _groups(arguments["nodes"])
     port = arguments["viewer_port"]
@@ -113,9 +127,25 @@ def resolve_private(given: Mapping[str, str]) -> dict[str, str]:
     return resolve({"rviz": "false", **given})
 
 
+def kitchen_of(arguments: Mapping[str, str]) -> str:
+    """The one that the scenario or the arguments name; empty if none does."""
+    if not arguments["scenario"]:
+        return arguments["kitchen"]
+    path = Path(arguments["scenario"])
+    scenarios = load_yaml_documents(path, _ScenarioHeading)
+    drawn = scenarios[int(arguments["seed"]) % len(scenarios)]
+    return kitchen_reference(drawn.kitchen, path.parent)
+
+
+def kitchen_folder_of(arguments: Mapping[str, str]) -> Path | None:
+    kitchen = kitchen_of(arguments)
+    return kitchen_folder(kitchen) if kitchen else None
+
+
 def settings_of(arguments: Mapping[str, str]) -> Settings:
-    layers = [arguments["profile"], arguments["config"]]
-    return load_settings(SETTINGS, *(Path(layer) for layer in layers if layer))
+    profile, config = (Path(arguments[n]) if arguments[n] else None for n in ("profile", "config"))
+    load = simulated_settings if arguments["robot"] == "sim" else layered_settings
+    return load(SETTINGS, profile, kitchen_folder_of(arguments), config)
 
 
 def calibration_file(arguments: Mapping[str, str]) -> Path:
@@ -186,9 +216,9 @@ def _check_devices(arguments: dict[str, str]) -> None:
         if not _HOST.fullmatch(host):
             raise bad_argument(f"{host!r} is neither an IPv4 address nor a host's name")
     for name in ("front_serial", "wrist_serial"):
-        # The driver's own way to keep digits from being read as a number is a leading underscore.
-        serial = arguments[name] = arguments[name].strip("'\" ").removeprefix("_")
-        if serial and not (serial.isascii() and serial.isalnum()):
-            raise bad_argument(f"{name} must be as `rs-enumerate-devices -s` lists it: {serial!r}")
+        try:
+            arguments[name] = plain_serial(arguments[name])
+        except ValueError as error:
+            raise bad_argument(f"{name} {error}") from None
     if arguments["front_serial"] and arguments["front_serial"] == arguments["wrist_serial"]:
         raise bad_argument("front_serial and wrist_serial name the same camera")

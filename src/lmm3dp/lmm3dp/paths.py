@@ -20,6 +20,6 @@ SCENARIOS = CONFIG / "scenarios"
 SHIPPED_CHECKPOINT = _PACKAGE / "checkpoint"
 
 
-def checkpoint_folder(named: str | Path | None = None) -> Path:
-    """The one named, or else the current one."""
-    return Path(named) if named else current_checkpoint(SHIPPED_CHECKPOINT)
+def checkpoint_folder(named: str | Path | None = None, kitchen: Path | None = None) -> Path:
+    """The one named, or else the one that is current in that kitchen."""
+    return Path(named) if named else current_checkpoint(SHIPPED_CHECKPOINT, kitchen)

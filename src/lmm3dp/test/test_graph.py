@@ -10,7 +10,6 @@ from lmm3dp.launch_arguments import resolve_private, settings_of
 from lmm3dp.paths import CONTROLLERS, SETTINGS
 from lmm3dp.private_domain import FIRST_PORT, PORTS_PER_DOMAIN, private_domain
 from lmm3dp_core.errors import Lmm3dpError
-from lmm3dp_sim.catalogue import kitchens
 
 
 @pytest.mark.parametrize(
@@ -21,14 +20,15 @@ from lmm3dp_sim.catalogue import kitchens
         ("seed:=-1", "whole number"),
         ("seed:=1.5", "whole number"),
         ("robot:=ur5", "unknown robot 'ur5'"),
-        ("kitchen:=third", "first, second"),
+        ("kitchen:=third", "unknown kitchen 'third'.*first"),
         ("kitchen:=second scenario:=mine.yaml", "not both"),
         ("planner:=gpt", "lmm, offline"),
         ("config:=nowhere.yaml", "nowhere.yaml"),
         ("profile:=ur5", "fr3, mock, panda"),
         ("nodes:=arm,gpu", "unknown group of nodes 'gpu'"),
         ("robot_ip:=192.0.2.1", "is for robot:=franka"),
-        ("robot:=franka kitchen:=first", "is for robot:=sim"),
+        ("robot:=franka board:=true", "is for robot:=sim"),
+        ("scenario:=nowhere.yaml", "nowhere.yaml"),
         ("robot:=franka robot_ip:=http://arm", "neither"),
         ("robot:=franka front_serial:=1.2e5", "front_serial must be"),
         ("robot:=franka front_serial:=123 wrist_serial:=_123", "the same camera"),
@@ -39,11 +39,9 @@ def test_a_bad_argument_is_named(assignment, problem):
         graph.resolve(graph.parse(assignment.split()))
 
 
-def test_every_kitchen_can_be_launched():
-    assert graph.ARGUMENTS["kitchen"].choices == tuple(kitchens())
-
-
-def test_the_nodes_get_absolute_paths_and_a_drawn_seed():
+def test_the_nodes_get_absolute_paths_and_a_drawn_seed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.yaml").write_text("objects: {duck: counter}")
     simulator, *others = graph.nodes(graph.resolve({"scenario": "mine.yaml", "model": "4"}))
     assert simulator.parameters["scenario"] == str(Path.cwd() / "mine.yaml")
     assert simulator.parameters["seed"].isdecimal()
@@ -102,6 +100,28 @@ def test_the_arguments_choose_what_runs(given, expected):
 def test_a_real_cell_needs_its_devices_named(name):
     with pytest.raises(Lmm3dpError, match=f"needs {name}:="):
         started(**FRANKA | {name: ""})
+
+
+def test_every_camera_of_a_real_cell_gets_a_driver_or_is_named(tmp_path):
+    def serials(side):
+        (tmp_path / "cell.yaml").write_text(
+            "cameras:\n"
+            "  wrist: {namespace: /w, rate: 30, serial: 1}\n"
+            "  front: {namespace: /f, rate: 30, serial: 002}\n"
+            f"  side: {{namespace: /s, rate: 15, {side}}}\n"
+        )
+        given = FRANKA | {"front_serial": "", "config": str(tmp_path / "cell.yaml")}
+        cameras = [driver.arguments for driver in graph.drivers(graph.resolve(given))[1:]]
+        return {each["camera"]: each["serial"] for each in cameras}
+
+    assert serials("serial: _789") == {"front": "002", "side": "789", "wrist": "456"}
+    for side, problem in [
+        ("", "needs a `serial` for the side camera"),
+        ("serial: 002", "front and side have the same serial"),
+        ("serial: 1.2e5", "side.serial: must be as"),
+    ]:
+        with pytest.raises(Lmm3dpError, match=problem):
+            serials(side)
 
 
 def test_a_real_arm_gets_moveit_its_serials_whole_and_a_lower_speed():

@@ -18,11 +18,11 @@ from lmm3dp.teaching.collection import Collection
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import load_settings
+from lmm3dp_evaluation.environments import open_environment
 from lmm3dp_evaluation.scripted import show_task
 from lmm3dp_learning import training
 from lmm3dp_learning.demonstration import load_demonstration, load_outline, save_demonstration
 from lmm3dp_planner.library import load_library
-from lmm3dp_sim.tasks import Task
 from outside_data import SAMPLES
 
 CELL = load_settings(SETTINGS)
@@ -45,7 +45,7 @@ def lmm3dp(capsys):
 
 @pytest.fixture(scope="module")
 def shown():
-    return show_task(CELL, Task("first", "grasp", "duck"), 0)
+    return show_task(open_environment("first"), CELL, "grasp the duck", 0)
 
 
 @pytest.mark.parametrize("storage", list(StoragePlugin))

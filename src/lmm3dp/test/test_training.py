@@ -17,6 +17,7 @@ from lmm3dp.paths import CONFIG, SETTINGS
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import load_yaml
 from lmm3dp_core.settings import load_settings
+from lmm3dp_evaluation.environments import open_environment
 from lmm3dp_evaluation.scripted import show_task
 from lmm3dp_learning import training
 from lmm3dp_learning.augmentation import augment
@@ -29,7 +30,7 @@ from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_perception.weights import POLICY_FILE, Weights
 from lmm3dp_policy.config import PolicyConfig
 from lmm3dp_policy.policy import Policy
-from lmm3dp_sim.tasks import Task, demonstrated_tasks, demonstration_scenario
+from lmm3dp_sim.tasks import demonstrated_tasks, demonstration_scenario
 
 CELL = load_settings(SETTINGS)
 SMALL = Recipe(
@@ -46,7 +47,7 @@ SMALL = Recipe(
 
 @pytest.fixture(scope="module")
 def demonstration():
-    return show_task(CELL, Task("first", "grasp", "duck"), 0)
+    return show_task(open_environment("first"), CELL, "grasp the duck", 0)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +64,7 @@ def cached(demonstration, tmp_path_factory):
     ids=lambda task: f"{task.kitchen}: {task.instruction}",
 )
 def test_the_demonstrator_satisfies_the_judge_by_contact_alone(task):
-    steps = show_task(CELL, task, index=1).steps
+    steps = show_task(open_environment(task.kitchen), CELL, task.instruction, index=1).steps
     assert [step.keyframe.avoid_collisions for step in steps[:3]] == [True, False, False]
 
 

@@ -1,25 +1,67 @@
 """Which checkpoint is current, which were before it, and what each was trained on."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
-from lmm3dp_core.files import StrictModel, Versioned, user_home
+from pydantic import model_validator
+
+from lmm3dp_core.files import StrictModel, Versioned, portable, user_home
+from lmm3dp_core.kitchen_folder import (
+    CHECKPOINT_FOLDER,
+    DEFAULT_KITCHENS,
+    is_kitchen,
+    kitchen_reference,
+)
 
 LINEAGE_FILE = "trained_on.json"
+
+_HOME = "$LMM3DP_HOME"
 
 Network = TypeVar("Network")
 
 
 class Lineage(Versioned):
+    format_version: int = 2
     scripted: int = 0  # demonstrations a task, which their seeds make again
-    kitchen: str | None = None  # of those; by default all
+    environments: tuple[str, ...] = ()  # of those: kitchens, or outside benchmarks
     folders: tuple[str, ...] = ()  # the others, each a demonstration
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_version_1(cls, stored: Any) -> Any:
+        """It named one kitchen, or none for both."""
+        if not isinstance(stored, dict) or stored.get("format_version") != 1:
+            return stored
+        kitchen = stored.get("kitchen")
+        shown_in = (str(kitchen).lower(),) if kitchen else DEFAULT_KITCHENS
+        kept = {key: value for key, value in stored.items() if key != "kitchen"}
+        return kept | {
+            "format_version": 2,
+            "environments": shown_in if stored.get("scripted") else (),
+        }
+
+    def save(self, path: Path) -> None:
+        """A kitchen that holds the checkpoint is named from there, so that both may move."""
+        checkpoint = path.parent.resolve()
+        names = tuple(
+            os.path.relpath(name, checkpoint) if checkpoint.is_relative_to(name) else _stored(name)
+            for name in self.environments
+        )
+        Versioned.save(self.model_copy(update={"environments": names}), path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        stored = super().load(path)
+        names = tuple(_restored(name, path.parent) for name in stored.environments)
+        return stored.model_copy(update={"environments": names})
 
 
 class Entry(StrictModel):
     folder: str
     skill: str = ""  # that joined the library with it
+    kitchen: str = ""  # where it is current, as `scope_of` names that
 
     @property
     def path(self) -> Path:
@@ -27,6 +69,7 @@ class Entry(StrictModel):
 
 
 class _History(Versioned):
+    format_version: int = 2  # the entries of version 1 had no kitchen
     entries: tuple[Entry, ...]
 
 
@@ -39,9 +82,32 @@ def save_history(*entries: Entry) -> None:
     _History(entries=entries).save(_file())
 
 
-def current_checkpoint(shipped: Path) -> Path:
-    history = load_history()
-    return history[-1].path if history else shipped
+def scope_of(kitchen: Path | None) -> str:
+    """Each kitchen has a history of its own. The default ones share the main history, ""."""
+    name = kitchen_reference(str(kitchen)) if kitchen else ""
+    return "" if name in DEFAULT_KITCHENS else _stored(name)
+
+
+def own_checkpoint(folder: Path) -> Path | None:
+    """The one in a kitchen's folder, once its training has ended."""
+    checkpoint = folder / CHECKPOINT_FOLDER
+    return checkpoint if any(checkpoint.glob("*.safetensors")) else None
+
+
+def first_checkpoint(shipped: Path, folder: Path | None = None) -> Path:
+    """What is current in a kitchen before anything in its history."""
+    if folder and (own := own_checkpoint(folder)):
+        return own
+    return current_checkpoint(shipped) if scope_of(folder) else shipped
+
+
+def current_checkpoint(shipped: Path, folder: Path | None = None) -> Path:
+    """`folder` is a kitchen's, or that of any other `Environment`."""
+    if folder and not is_kitchen(folder):
+        return own_checkpoint(folder) or current_checkpoint(shipped)
+    scope = scope_of(folder)
+    history = [entry for entry in load_history() if entry.kitchen == scope]
+    return history[-1].path if history else first_checkpoint(shipped, folder)
 
 
 def skills_lacked_by(checkpoint: Path) -> set[str]:
@@ -63,6 +129,17 @@ class Reloading(Generic[Network]):
     def refresh(self) -> None:
         if (folder := self._choose()) != self._folder:
             self.network, self._folder = self._load(folder), folder
+
+
+def _stored(name: str) -> str:
+    """A name as it is; a path so that it stays right when `$LMM3DP_HOME` moves."""
+    return str(Path(_HOME, portable(Path(name)))) if Path(name).is_absolute() else name
+
+
+def _restored(stored: str, checkpoint: Path) -> str:
+    if stored.startswith(_HOME):
+        return str((user_home() / Path(stored).relative_to(_HOME)).resolve())
+    return str((checkpoint.resolve() / stored).resolve()) if stored.startswith(".") else stored
 
 
 def _file() -> Path:

@@ -96,7 +96,10 @@ class Environment(Protocol):
     def reset(self, settings: Settings, task: Task, draw: Draw, motion_planner: str) -> Episode: ...
 
     def demonstrated(self) -> list[str]:
-        """The sentences that `train` has its demonstrator show."""
+        """The sentences that `train` has its demonstrator show.
+
+        Tasks with one sentence differ by a remark in brackets, which the policy is not told.
+        """
 
     def demonstrate(
         self, settings: Settings, instruction: str, index: int, take: int

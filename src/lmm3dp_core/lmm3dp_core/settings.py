@@ -1,7 +1,8 @@
 """The robot cell, as `config/lmm3dp.yaml` describes it. Every node reads the same files."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 from pydantic import (
@@ -24,8 +25,10 @@ HAND_CAMERA = "wrist"  # every other camera stands still
 
 _AT_HOME = 0.03  # radians
 _LARGEST_WORKSPACE, _FURTHEST_BOX = 5, 10  # metres
+_SIMULATED_RATE = 5
 _MERGED_BY_KEY = ("robot", "motion", "workspace")
 
+Value = TypeVar("Value")
 Vector = tuple[float, float, float]
 PerJoint = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
 Length = Annotated[float, Field(gt=-1, lt=1)]  # so that millimetres are refused
@@ -117,6 +120,12 @@ class RobotProfile(StrictModel):
 class CameraSettings(StrictModel):
     namespace: str
     rate: PositiveFloat
+    serial: str = ""  # of a real RealSense
+
+    @field_validator("serial")
+    @classmethod
+    def _as_listed(cls, serial: str) -> str:
+        return plain_serial(serial)
 
 
 class MotionSettings(StrictModel):
@@ -151,9 +160,36 @@ class Settings(StrictModel):
             )
         return box
 
+    @field_validator("cameras")
+    @classmethod
+    def _overview_first(cls, cameras: dict[str, CameraSettings]) -> dict[str, CameraSettings]:
+        return fixed_first(cameras)
+
+    def with_cameras(self, names: Iterable[str]) -> "Settings":
+        """Exactly these. One that the settings lack gets the usual topics."""
+        rate = min((camera.rate for camera in self.cameras.values()), default=_SIMULATED_RATE)
+        cameras = {
+            name: self.cameras.get(name) or CameraSettings(namespace=f"/camera/{name}", rate=rate)
+            for name in names
+        }
+        return self.model_copy(update={"cameras": fixed_first(cameras)})
+
     def mount(self, camera: str) -> str:
         """The frame that a camera is fixed to."""
         return self.robot.hand_frame if camera == HAND_CAMERA else self.robot.base_frame
+
+
+def fixed_first(by_camera: Mapping[str, Value]) -> dict[str, Value]:
+    """With the hand's camera last. Videos, records and pages show the first camera."""
+    return dict(sorted(by_camera.items(), key=lambda item: item[0] == HAND_CAMERA))
+
+
+def plain_serial(typed: str) -> str:
+    # The driver's own way to keep digits from being read as a number is a leading underscore.
+    serial = typed.strip("'\" ").removeprefix("_")
+    if serial and not (serial.isascii() and serial.isalnum()):
+        raise ValueError(f"must be as `rs-enumerate-devices -s` lists it: {serial!r}")
+    return serial
 
 
 def link_frame(camera: str) -> str:
@@ -171,7 +207,8 @@ def load_settings(*paths: Path) -> Settings:
         if index > 1 and not earlier:
             raise Lmm3dpError(
                 ErrorCode.BAD_CONFIGURATION,
-                f"{path} has every section, so it would undo the robot's profile {paths[1]}. "
+                f"{path} has every section, so it would undo the robot's profile or the "
+                f"kitchen's settings, {paths[index - 1]}. "
                 "Keep in it only what differs, or give it as profile:=.",
             )
         _anchor_model(layer, path)

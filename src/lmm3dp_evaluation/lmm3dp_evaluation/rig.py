@@ -1,20 +1,17 @@
-"""The skill loop on a simulated world, with the noise and the disturbances of a scenario."""
+"""The skill loop in an episode, with the noise and the disturbances of its task."""
 
 from dataclasses import dataclass, replace
 from threading import Event
 
-import numpy as np
-
+from lmm3dp_core.environment import Episode
 from lmm3dp_core.errors import Lmm3dpError
-from lmm3dp_core.settings import Settings
-from lmm3dp_evaluation.wiring import direct_executor
+from lmm3dp_core.observation import Observation
+from lmm3dp_core.settings import Settings, fixed_first
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_perception.pipeline import FieldBuilder
 from lmm3dp_planner.journal import Journal
 from lmm3dp_policy.policy import Decision, Policy
 from lmm3dp_policy.skill_loop import SkillLoop
-from lmm3dp_sim.scenario import Scenario
-from lmm3dp_sim.world import World
 
 
 @dataclass(frozen=True)
@@ -23,24 +20,26 @@ class Networks:
     policy: Policy
 
 
+@dataclass(frozen=True)
+class Sensors:
+    """An episode's, with the cameras in the order that the nodes have them in."""
+
+    _episode: Episode
+
+    def observe(self) -> Observation:
+        seen = self._episode.observe()
+        return replace(seen, frames=fixed_first(seen.frames))
+
+
 class Rig:
     """Stands between the skill loop and its parts, and is the task loop's skill runner."""
 
     def __init__(
-        self,
-        settings: Settings,
-        networks: Networks,
-        world: World,
-        scenario: Scenario,
-        rng: np.random.Generator,
-        motion_planner: str = "builtin",
-        journal: Journal | None = None,
+        self, settings: Settings, networks: Networks, episode: Episode, journal: Journal
     ) -> None:
-        self._networks, self._world, self._scenario, self._rng = networks, world, scenario, rng
-        self._loop = SkillLoop(
-            settings, self, self, direct_executor(settings, world, motion_planner)
-        )
-        self._journal = journal or Journal()
+        self._networks, self._episode, self._journal = networks, episode, journal
+        self._loop = SkillLoop(settings, self, self, episode.mover)
+        self.sensors = Sensors(episode)
         self.attempts: list[str] = []
         self.errors: list[Lmm3dpError] = []
 
@@ -54,19 +53,14 @@ class Rig:
             self.errors.append(error)
             raise
         finally:
-            for change in self._scenario.disturbances:
-                if change.after_skill == len(self.attempts):
-                    self._world.disturb(change)
+            self._episode.after_skill(len(self.attempts))
 
     def observe(self, with_features: bool) -> FeatureField:
-        observation = self._world.observe()
+        observation = self.sensors.observe()
         self._journal.see(observation)
-        self._journal.film(observation.frames["front"].color)
+        self._journal.film(next(iter(observation.frames.values())).color)
         return self._networks.fields.build(observation, with_features)
 
     def decide(self, instruction: str, field: FeatureField, step: int) -> Decision:
         decision = self._networks.policy.decide(instruction, field, step)
-        ranges = {str(axis): bounds for axis, bounds in self._scenario.pose_noise.items()}
-        noise = [self._rng.uniform(*ranges.get(axis, (0, 0))) for axis in "xyz"]
-        keyframe = replace(decision.keyframe, pose=decision.keyframe.pose.translated(noise))
-        return replace(decision, keyframe=keyframe)
+        return replace(decision, keyframe=self._episode.perturb(decision.keyframe))

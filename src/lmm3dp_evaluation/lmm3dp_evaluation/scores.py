@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
@@ -19,6 +20,7 @@ class Score:
     suite: str
     name: str
     results: list[TrialResult]
+    checkpoint: str = ""
 
     @property
     def failures(self) -> list[TrialResult]:
@@ -27,6 +29,12 @@ class Score:
     @property
     def successes(self) -> int:
         return len(self.results) - len(self.failures)
+
+    @property
+    def marks(self) -> dict[str, int]:
+        """In how many trials the judge made each of its further findings."""
+        names = dict.fromkeys(name for result in self.results for name in result.marks)
+        return {name: sum(each.marks.get(name, 0) for each in self.results) for name in names}
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -56,6 +64,13 @@ def score_table(scores: list[Score]) -> Table:
     return table
 
 
+def describe_marks(scores: list[Score]) -> Iterator[str]:
+    for suite, group in groupby(scores, lambda score: score.suite):
+        whole = Score(suite, suite, [result for score in group for result in score.results])
+        for mark, count in whole.marks.items():
+            yield f"{suite}, {mark}: {count}/{len(whole.results)}"
+
+
 def scores_json(scores: list[Score], seed: int, checkpoint: str) -> bytes:
     scenarios = [
         {
@@ -65,6 +80,8 @@ def scores_json(scores: list[Score], seed: int, checkpoint: str) -> bytes:
             "successes": score.successes,
             "interval": score.interval,
             "false_claims": sum(result.claimed_success for result in score.failures),
+            "marks": score.marks,
+            "checkpoint": score.checkpoint,
             "failures": [asdict(result) for result in score.failures],
         }
         for score in scores

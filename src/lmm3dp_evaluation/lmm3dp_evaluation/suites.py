@@ -1,49 +1,36 @@
-"""Finds the scenario files that a command line names."""
+"""Finds the cells that a command line names."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from lmm3dp_core.environment import Cell
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_sim.scenario import Expectation, Scenario, load_scenarios
-
-_SUFFIXES = (".yaml", ".yml")
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One file. Trials rotate through its documents."""
-
-    suite: str
-    name: str
-    scenarios: tuple[Scenario, ...]
+from lmm3dp_core.kitchen_folder import SCENARIOS_FOLDER, THINGS_FILE, is_kitchen, named_kitchens
+from lmm3dp_evaluation.environments import BENCHMARKS, open_environment
 
 
-def load_cells(targets: list[str], shipped: Path) -> list[Cell]:
-    """Each target is a file, a folder of files, or the name of a shipped suite."""
-    return [_load(path) for target in targets for path in _files(target, shipped)]
+def suite_names(shipped: Path) -> list[str]:
+    """The folders under `shipped`, the kitchens with scenarios, and the outside benchmarks."""
+    kitchens = (name for name, folder in named_kitchens().items() if _has_suite(folder))
+    folders = (path.name for path in shipped.iterdir() if path.is_dir())
+    return sorted({*folders, *kitchens, *BENCHMARKS})
 
 
-def _files(target: str, shipped: Path) -> list[Path]:
-    suites = {path.name: path for path in shipped.iterdir() if path.is_dir()}
-    path = Path(target) if Path(target).exists() else suites.get(target.lower().rstrip("/"))
-    if path is None:
-        problem = f"No such file or folder, and an {unknown_name('suite', target, suites)}"
-        raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
-    if not files:
-        raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, f"{path} holds no .yaml file.")
-    return files
+def load_cells(target: str, shipped: Path) -> list[Cell]:
+    """Of a scenario file, a folder of them, a kitchen's folder, or a suite's name."""
+    path, name = Path(target), target.lower().rstrip("/")
+    if not path.exists():
+        if name not in (suites := suite_names(shipped)):
+            problem = f"No such file or folder, and an {unknown_name('suite', target, suites)}"
+            raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
+        if not (path := shipped / name).is_dir():
+            return open_environment(name).cells()
+    # A folder of scenarios may have one that is called scene.yaml.
+    if _has_suite(path) or (path / THINGS_FILE).is_file():
+        return open_environment(str(path.absolute())).cells()
+    from lmm3dp_evaluation.simulator import scenario_cells
+
+    return scenario_cells(path)
 
 
-def _load(path: Path) -> Cell:
-    scenarios = load_scenarios(path)
-    for scenario in scenarios:
-        if not scenario.instruction.strip():
-            raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, f"{path}: give an `instruction`.")
-        if scenario.expect == Expectation():
-            raise Lmm3dpError(
-                ErrorCode.BAD_CONFIGURATION, f"{path}: give an `expect`, or no trial could fail."
-            )
-    return Cell(path.resolve().parent.name, path.stem, tuple(scenarios))
+def _has_suite(folder: Path) -> bool:
+    return is_kitchen(folder) and (folder / SCENARIOS_FOLDER).is_dir()

@@ -1,11 +1,10 @@
 """How a trial ended, and the kind of cause that a failure is counted under."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from lmm3dp_core.environment import Verdict
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.scene import GRIPPER, Scene
 from lmm3dp_planner.task import TaskResult
-from lmm3dp_sim.scenario import Scenario
 
 _CAUSES = {
     ErrorCode.REFLEX: "reflex",
@@ -30,14 +29,12 @@ class TrialResult:
     cause: str
     errors: tuple[str, ...]
     picture: str
+    marks: dict[str, bool] = field(default_factory=dict)
 
 
-def failure_cause(
-    scenario: Scenario, scene: Scene, errors: list[Lmm3dpError], task: TaskResult | None
-) -> str:
+def failure_cause(verdict: Verdict, errors: list[Lmm3dpError], task: TaskResult | None) -> str:
     if errors:
         return _CAUSES.get(errors[-1].code, errors[-1].code.name.lower())
     if task:
         return "planner" if task.success else f"planner: {task.error_code.name.lower()}"
-    held = [name for name, place in scene.objects.items() if place == GRIPPER]
-    return "wrong object" if held and held[0] not in scenario.expect.objects else "off target"
+    return verdict.cause

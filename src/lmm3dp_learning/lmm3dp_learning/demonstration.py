@@ -45,6 +45,7 @@ class Outline:
     instruction: str
     start: RobotState
     keyframes: tuple[Keyframe, ...]
+    cameras: tuple[str, ...] = ()  # that every step has
 
 
 class _StoredPose(StrictModel):
@@ -117,7 +118,10 @@ def load_demonstration(folder: Path) -> Demonstration:
 def load_outline(folder: Path) -> Outline:
     index = _load_index(folder)
     first = RobotState(np.array(index.steps[0].joints), index.steps[0].gripper_width)
-    return Outline(index.instruction, first, tuple(map(_keyframe, index.steps)))
+    cameras = tuple(
+        name for name in index.steps[0].cameras if all(name in step.cameras for step in index.steps)
+    )
+    return Outline(index.instruction, first, tuple(map(_keyframe, index.steps)), cameras)
 
 
 def set_planned(folder: Path, planned: Mapping[int, bool]) -> None:

@@ -8,11 +8,12 @@ from typing import Any
 
 from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, checkpoint_folder
 from lmm3dp_core.files import load_yaml, write_atomically
+from lmm3dp_core.kitchen_folder import FIRST_KITCHEN
 from lmm3dp_core.settings import load_settings
 
 FORMAT_VERSION = 1
 
-_TASKS = (("grasp", "duck"), ("place", "sink"), ("open", "left_drawer"), ("on", "faucet"))
+_TASKS = ("grasp the duck", "place it in the sink", "open the left drawer", "turn on the faucet")
 _UNSEEN_LAYOUT = 1000
 
 
@@ -41,6 +42,7 @@ def _count_frames() -> dict[str, Any]:
 
 
 def _time_networks(checkpoint: Path) -> dict[str, Any]:
+    from lmm3dp_evaluation.environments import open_environment
     from lmm3dp_evaluation.scripted import show_task
     from lmm3dp_evaluation.speed.keyframes import time_keyframes
     from lmm3dp_evaluation.speed.machine import describe_machine
@@ -49,7 +51,6 @@ def _time_networks(checkpoint: Path) -> dict[str, Any]:
     from lmm3dp_perception.config import FieldConfig
     from lmm3dp_perception.weights import POLICY_FILE, Weights
     from lmm3dp_policy.config import PolicyConfig
-    from lmm3dp_sim.tasks import Task
 
     settings, weights = load_settings(SETTINGS), Weights(checkpoint / POLICY_FILE)
     network = {
@@ -58,7 +59,8 @@ def _time_networks(checkpoint: Path) -> dict[str, Any]:
     }
     recipe = load_yaml(DEFAULT_RECIPE, Recipe).model_copy(update=network)
     print("Rendering and timing keyframes ...", file=sys.stderr)
-    shown = [show_task(settings, Task("first", *task), _UNSEEN_LAYOUT) for task in _TASKS]
+    kitchen = open_environment(FIRST_KITCHEN)
+    shown = [show_task(kitchen, settings, task, _UNSEEN_LAYOUT) for task in _TASKS]
     figures: dict[str, Any] = {"format_version": FORMAT_VERSION, "checkpoint": weights.digest}
     figures |= time_keyframes(checkpoint, settings, shown)
     print("Timing training ...", file=sys.stderr)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lmm3dp import graph
 from lmm3dp.demo_plan import DemoPlan, plan_demo
-from lmm3dp.launch_arguments import resolve_private, settings_of
+from lmm3dp.launch_arguments import bad_argument, resolve_private, settings_of
 from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros import filming, print_result, read_true_scene, send_task, wait_for_graph
@@ -42,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
     )
     checked_instruction(plan.instruction)
     graph.check_startable(arguments)
+    if not settings_of(arguments).cameras:
+        raise bad_argument("These settings have no cameras, which a task needs.")
     video = user_home() / "videos" / f"{datetime.now():%Y%m%d-%H%M%S}-{arguments['seed']}.mp4"
     print(graph.greeting(arguments), flush=True)
     interrupt_once()
@@ -56,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _perform(plan: DemoPlan, arguments: dict[str, str], video: Path) -> int:
-    camera = settings_of(arguments).cameras["front"]
+    camera = next(iter(settings_of(arguments).cameras.values()))
     with running(graph.nodes(arguments)) as died, spinning_node("lmm3dp_demo") as node:
         client = wait_for_graph(node, STARTUP_TIMEOUT, died)
         print(f"Task: {plan.instruction!r}", flush=True)

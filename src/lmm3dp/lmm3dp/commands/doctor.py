@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lmm3dp import graph
 from lmm3dp.arguments import add_launch_arguments
-from lmm3dp.launch_arguments import settings_of
+from lmm3dp.launch_arguments import kitchen_folder_of, settings_of
 from lmm3dp.paths import checkpoint_folder
 from lmm3dp_cameras.calibration import load_calibration
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -42,7 +42,7 @@ def _checks(arguments: dict[str, str], settings: Settings) -> Iterator[Check]:
     if find_spec("rclpy"):
         yield from _checks_of_the_graph(settings)
     if settings.cameras:
-        yield "checkpoint", partial(_check_checkpoint, arguments["checkpoint"], settings)
+        yield "checkpoint", partial(_check_checkpoint, arguments, settings)
         yield "model", partial(_check_model, arguments)
 
 
@@ -66,7 +66,7 @@ def _check_install(arguments: dict[str, str]) -> str:
             "There is no rclpy. Use ./run doctor in a checkout, or source a built workspace.",
         )
     # Which devices they are is no matter here.
-    devices = dict.fromkeys(("robot_ip", "front_serial", "wrist_serial"), "any")
+    devices = {"robot_ip": "any", "front_serial": "one", "wrist_serial": "another"}
     graph.check_startable(arguments | devices | {"calibration": ""})
     return f"{os.environ.get('ROS_DISTRO', 'the wheels')}, with every package that is needed"
 
@@ -77,12 +77,16 @@ def _check_calibration(path: Path, settings: Settings) -> str:
     return f"{path} holds {' and '.join(load_calibration(path, settings))}"
 
 
-def _check_checkpoint(named: str, settings: Settings) -> str:
+def _checkpoint(arguments: dict[str, str]) -> Path:
+    return checkpoint_folder(arguments["checkpoint"], kitchen_folder_of(arguments))
+
+
+def _check_checkpoint(arguments: dict[str, str], settings: Settings) -> str:
     from lmm3dp_perception.pipeline import FieldBuilder
     from lmm3dp_perception.weights import POLICY_FILE, Weights
     from lmm3dp_policy.policy import Policy
 
-    folder = checkpoint_folder(named)
+    folder = _checkpoint(arguments)
     FieldBuilder(folder, settings)
     Policy(folder, settings.robot)
     return f"{Weights(folder / POLICY_FILE).digest} loads, with both encoders"
@@ -101,5 +105,5 @@ def _check_model(arguments: dict[str, str]) -> str:
             "The offline planner knows the simulated kitchens only. Set OPENAI_API_KEY or "
             "OPENAI_BASE_URL.",
         )
-    SceneReader.load(checkpoint_folder(arguments["checkpoint"]))
+    SceneReader.load(_checkpoint(arguments))
     return "none is needed by the offline planner, whose scene reader loads"

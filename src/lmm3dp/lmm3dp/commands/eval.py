@@ -1,4 +1,4 @@
-"""Score scenario files, or shipped suites of them, in the simulated kitchen."""
+"""Score scenario files, a kitchen's own, a shipped suite or an outside benchmark, in simulation."""
 
 import argparse
 from datetime import datetime
@@ -6,19 +6,32 @@ from pathlib import Path
 
 from lmm3dp.arguments import positive_int
 from lmm3dp.paths import PAPER_SCORES, SCENARIOS, SETTINGS, checkpoint_folder
+from lmm3dp_core.environment import Cell, Draw
 from lmm3dp_core.files import user_home, write_atomically
+from lmm3dp_core.kitchen_settings import simulated_settings
+from lmm3dp_evaluation.suites import load_cells, suite_names
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    suites = sorted(path.name for path in SCENARIOS.iterdir())
-    add("targets", nargs="+", metavar="SUITE_OR_FILE", help=f"shipped: {', '.join(suites)}")
+    suites = suite_names(SCENARIOS)
+    add(
+        "targets",
+        nargs="+",
+        metavar="SUITE_OR_FILE",
+        help=f"or a kitchen's folder. Suites: {', '.join(suites)}",
+    )
     add("--trials", type=positive_int, default=50, metavar="N", help="for each file (50)")
     add("--seed", type=int, default=1, metavar="S", help="draws the layouts (1)")
     add("--planner", choices=("offline", "lmm"), default="", help="by default, as for `up`")
     add("--model", default="", help="for the lmm planner")
-    add("--checkpoint", type=Path, metavar="DIR", help="by default the current one")
-    add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
+    add(
+        "--checkpoint",
+        type=Path,
+        metavar="DIR",
+        help="by default the kitchen's, or else the current one",
+    )
+    add("--config", type=Path, metavar="FILE", help="the robot cell's settings")
     add("--open-loop", action="store_true", help="plan once, and never look again")
     add("--no-critic", action="store_true")
     add("--reference", action="store_true", help="the plain float32 path that `bench` times")
@@ -30,21 +43,19 @@ def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
     from lmm3dp_core.parallel import parallel_map
-    from lmm3dp_core.settings import load_settings
-    from lmm3dp_evaluation.scores import Score, score_table, scores_json
-    from lmm3dp_evaluation.suites import load_cells
+    from lmm3dp_evaluation.scores import Score, describe_marks, score_table, scores_json
     from lmm3dp_evaluation.trial import Options, Trial, run_trial
     from lmm3dp_perception.weights import POLICY_FILE, Weights
     from lmm3dp_web.reports.evaluation_page import evaluation_page
     from lmm3dp_web.reports.run_page import run_page
 
-    checkpoint = checkpoint_folder(args.checkpoint)
-    cells, digest = load_cells(args.targets, SCENARIOS), Weights(checkpoint / POLICY_FILE).digest
+    cells = [cell for target in args.targets for cell in load_cells(target, SCENARIOS)]
+    folders = dict.fromkeys(task.environment.folder for cell in cells for task in cell.tasks)
+    settings = {each: simulated_settings(SETTINGS, None, each, args.config) for each in folders}
+    checkpoints = {each: checkpoint_folder(args.checkpoint, each) for each in folders}
+    digests = {each: Weights(checkpoints[each] / POLICY_FILE).digest for each in folders}
     pictures = user_home() / "evaluations" / f"{datetime.now():%Y%m%d-%H%M%S-%f}"
     options = Options(
-        load_settings(SETTINGS, args.config),
-        checkpoint,
-        args.seed,
         pictures,
         run_page,
         args.planner,
@@ -54,14 +65,21 @@ def run(args: argparse.Namespace) -> int:
         reference=args.reference,
         motion_planner=args.motion_planner,
     )
-    trials = [
-        Trial(cell.suite, cell.name, index, cell.scenarios[index % len(cell.scenarios)], options)
-        for cell in cells
-        for index in range(args.trials)
-    ]
-    results = iter(parallel_map(run_trial, trials, "Evaluating"))
+
+    def trial_of(cell: Cell, index: int) -> Trial:
+        task, draw = cell.tasks[index % len(cell.tasks)], Draw(args.seed, cell.name, index)
+        folder = task.environment.folder
+        return Trial(cell.suite, task, draw, settings[folder], checkpoints[folder], options)
+
+    def digest_of(*cells: Cell) -> str:
+        used = (digests[task.environment.folder] for cell in cells for task in cell.tasks)
+        return ", ".join(dict.fromkeys(used))
+
+    trials = [trial_of(cell, index) for cell in cells for index in range(args.trials)]
+    results, digest = iter(parallel_map(run_trial, trials, "Evaluating")), digest_of(*cells)
     scores = [
-        Score(cell.suite, cell.name, [next(results) for _ in range(args.trials)]) for cell in cells
+        Score(cell.suite, cell.name, [next(results) for _ in range(args.trials)], digest_of(cell))
+        for cell in cells
     ]
 
     for score in scores:
@@ -69,6 +87,8 @@ def run(args: argparse.Namespace) -> int:
             trial = f"{score.name} #{failure.index}, {failure.instruction!r}"
             print(f"{trial}: {'; '.join(failure.problems)} ({failure.cause})")
     Console().print(score_table(scores))
+    for line in describe_marks(scores):
+        print(line)
     planners = {result.planner for score in scores for result in score.results} - {""}
     print(f"Seed {args.seed}, checkpoint {digest}, planner {', '.join(planners) or 'none'}.")
     if args.json:

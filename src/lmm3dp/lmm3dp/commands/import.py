@@ -2,8 +2,8 @@
 
 import argparse
 
-from lmm3dp.launch_arguments import parse, resolve
-from lmm3dp.teaching.options import add_import_options, add_skill_options
+from lmm3dp.launch_arguments import kitchen_of, resolve
+from lmm3dp.teaching.options import add_import_options, add_skill_options, given_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +15,9 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.teaching.collection import Collection
     from lmm3dp.teaching.importing import import_all
 
-    collection = Collection(args.skill)
+    arguments = resolve(given_arguments(args))
+    collection = Collection(args.skill, kitchen_of(arguments))
     collection.refuse_duplicate(args.more)
-    import_all(collection, args.paths, args.say, args.topics, resolve(parse(args.arguments)))
+    import_all(collection, args.paths, args.say, args.topics, arguments)
     collection.review()
     return 0

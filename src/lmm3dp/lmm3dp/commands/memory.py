@@ -4,10 +4,14 @@ import argparse
 from pathlib import Path
 from threading import Event
 
+from lmm3dp.arguments import add_kitchen_option
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_kitchen_option(parser)
     verbs = parser.add_subparsers(dest="action", metavar="ACTION")
-    verbs.add_parser("list", help="show every lesson (the default)")
+    listing = verbs.add_parser("list", help="show every lesson (the default)")
+    listing.add_argument("--kitchen", default=argparse.SUPPRESS, metavar="NAME_OR_DIR")
     add = verbs.add_parser("add", help="store a correction; a running task takes it at once")
     add.add_argument("text", nargs="+")
     add.add_argument("--task", default="", help="the instruction it is about; by default, any")
@@ -39,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         case "import":
             print(f"New lessons from {args.file}: {memory.import_from(args.file)}")
         case _:
-            _list()
+            _list(args.kitchen)
     return 0
 
 
@@ -56,12 +60,12 @@ def _add(text: str, instruction: str, planner: str, model: str) -> None:
     print(f"Lesson {lesson.id}: {lesson.text}")
 
 
-def _list() -> None:
+def _list(kitchen: str) -> None:
     from lmm3dp_planner.library import load_library
     from lmm3dp_planner.memory import Memory
     from lmm3dp_planner.offline.corrections import standing_rule
 
-    library, lessons = load_library(), Memory().lessons()
+    library, lessons = load_library(kitchen=kitchen), Memory().lessons()
     for lesson in lessons:
         task = f" of {lesson.instruction!r}" if lesson.instruction else ""
         usable = standing_rule(lesson, library)

@@ -2,7 +2,8 @@
 
 import argparse
 
-from lmm3dp.teaching.options import add_recording_options, add_skill_options
+from lmm3dp.launch_arguments import kitchen_of, resolve
+from lmm3dp.teaching.options import add_recording_options, add_skill_options, given_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +15,7 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.teaching.collection import Collection
     from lmm3dp.teaching.session import record
 
-    collection = Collection(args.skill)
+    collection = Collection(args.skill, kitchen_of(resolve(given_arguments(args))))
     collection.refuse_duplicate(args.more)
     record(collection, args)
     collection.review()

@@ -2,16 +2,19 @@
 
 import argparse
 
+from lmm3dp.arguments import add_kitchen_option
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--steps", action="store_true", help="list every sentence of each skill")
+    add_kitchen_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from lmm3dp_planner.library import load_library
     from lmm3dp_planner.proposals import load_proposals
 
-    library = load_library()
+    library = load_library(kitchen=args.kitchen)
     print("Known:")
     for skill in library.skills.values():
         print(f"  {skill.name:<8} {skill.description}")

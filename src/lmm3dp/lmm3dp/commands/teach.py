@@ -1,17 +1,30 @@
 """Teach a skill: record or take demonstrations, train, check, and add it to the library."""
 
 import argparse
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lmm3dp.arguments import positive_int
-from lmm3dp.launch_arguments import bad_argument, parse, resolve, settings_of
+from lmm3dp.launch_arguments import (
+    bad_argument,
+    kitchen_folder_of,
+    kitchen_of,
+    resolve,
+    settings_of,
+)
 from lmm3dp.paths import TEACHING_RECIPE, checkpoint_folder
-from lmm3dp.teaching.options import add_import_options, add_recording_options, add_skill_options
-from lmm3dp_core.checkpoints import Entry, load_history, save_history
+from lmm3dp.teaching.options import (
+    add_import_options,
+    add_recording_options,
+    add_skill_options,
+    given_arguments,
+)
+from lmm3dp_core.checkpoints import Entry, load_history, save_history, scope_of
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import portable, user_home
+from lmm3dp_core.kitchen_folder import FIRST_KITCHEN
 
 if TYPE_CHECKING:
     from lmm3dp.teaching.collection import Collection
@@ -45,13 +58,14 @@ def _teach(args: argparse.Namespace) -> int:
     from lmm3dp.teaching.fine_tuning import fine_tune, lineage_of, teaching_recipe
     from lmm3dp_learning.demonstration import load_outline
 
-    collection, arguments = Collection(args.skill), resolve(parse(args.arguments))
+    arguments = resolve(given_arguments(args))
+    collection, folder = Collection(args.skill, kitchen_of(arguments)), kitchen_folder_of(arguments)
     collection.refuse_duplicate(args.more)
     settings = settings_of(arguments)
     name, history = collection.name, load_history()
-    base = checkpoint_folder(arguments["checkpoint"])
+    base = checkpoint_folder(arguments["checkpoint"], folder)
     recipe, lineage = (
-        teaching_recipe(base, args.recipe, args.steps),
+        teaching_recipe(base, args.recipe, args.steps, folder),
         lineage_of(base, args.replay, None if args.more else collection.root),
     )
 
@@ -64,21 +78,35 @@ def _teach(args: argparse.Namespace) -> int:
     collection.review()
     outlines = [load_outline(folder) for folder in new]
     if args.more:
-        skill_file.check_covered(name, [outline.instruction for outline in outlines])
+        skill_file.check_covered(
+            name, collection.kitchen, [outline.instruction for outline in outlines]
+        )
     else:
         skill_file.confirm_draft(
-            name, outlines, settings.robot.grip, ask=sys.stdin.isatty() and not args.yes
+            name,
+            collection.kitchen,
+            outlines,
+            settings.robot.grip,
+            ask=sys.stdin.isatty() and not args.yes,
         )
 
-    out = fine_tune(name, new, base, lineage, recipe, settings)
+    scope = scope_of(folder)
+    out = fine_tune(name, new, base, lineage, recipe, settings, keep_reader=not scope)
     if load_history() != history:
         raise Lmm3dpError(
             ErrorCode.BUSY, "The current checkpoint has changed meanwhile. Run `teach` again."
         )
-    save_history(*history, Entry(folder=portable(out), skill="" if args.more else name))
+    save_history(
+        *history, Entry(folder=portable(out), skill="" if args.more else name, kitchen=scope)
+    )
     if not args.more:
         skill_file.install(name)
-    print(f"Taught {name}. {out} is current; `./run checkpoints back` undoes that.")
+    back = shlex.join(
+        ["./run", "checkpoints", "back", *["--kitchen", collection.kitchen] * bool(scope)]
+    )
+    print(
+        f"Taught {name}. {out} is current{' in this kitchen' * bool(scope)}; `{back}` undoes that."
+    )
     print("The skill itself has not run yet. Try it, with confirm:=true on a real arm.")
     return 0
 
@@ -90,10 +118,12 @@ def _gather(collection: "Collection", args: argparse.Namespace, arguments: dict[
         import_all(collection, args.paths, args.say, args.topics, arguments)
     over_ros = args.human or args.attach or args.keep_bags or arguments["robot"] != "sim"
     if args.scripted and not over_ros:
-        from lmm3dp_evaluation.scripted import find_task, record_task
+        from lmm3dp_evaluation.scripted import record_task
+        from lmm3dp_evaluation.simulator import SimulatedKitchen
 
-        task = find_task(collection.sentence(args.say), arguments["kitchen"])
-        record_task(settings_of(arguments), task, args.demos, collection.root)
+        kitchen = SimulatedKitchen(collection.kitchen or FIRST_KITCHEN)
+        task = kitchen.scripted_task(collection.sentence(args.say))
+        record_task(kitchen, settings_of(arguments), task.instruction, args.demos, collection.root)
     elif args.source or args.scripted:
         from lmm3dp.teaching.session import record
 

@@ -2,66 +2,84 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lmm3dp.arguments import positive_int
-from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS, SHIPPED_CHECKPOINT
-from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage, load_history
+from lmm3dp.arguments import add_kitchen_option, positive_int
+from lmm3dp.launch_arguments import bad_argument
+from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT, checkpoint_folder
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage, load_history, own_checkpoint, scope_of
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import load_yaml, portable, user_home, write_atomically
-from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_core.kitchen_folder import CHECKPOINT_FOLDER, DEFAULT_KITCHENS, is_kitchen
+from lmm3dp_core.kitchen_settings import layered_settings
+from lmm3dp_evaluation.environments import BENCHMARKS, open_environment
+
+if TYPE_CHECKING:
+    from lmm3dp.training_inputs import Shown
+    from lmm3dp_learning.recipe import Recipe
 
 FIT_SAMPLE = 50
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--out", type=Path, metavar="DIR", help="default: $LMM3DP_HOME/checkpoints/trained")
+    add(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="default: your kitchen's checkpoint/ if it has none yet, "
+        "else $LMM3DP_HOME/checkpoints/trained",
+    )
     add(
         "--recipe",
         type=Path,
-        default=DEFAULT_RECIPE,
         metavar="FILE",
-        help="default: config/train/default.yaml",
+        help="default: config/train/default.yaml, as the kitchen's recipe.yaml changes it",
     )
-    add("--config", type=Path, default=SETTINGS, metavar="FILE", help="the robot cell's settings")
+    add("--config", type=Path, metavar="FILE", help="the robot cell's settings")
     add("--steps", type=positive_int, metavar="N", help="in place of the recipe's")
     add("--without", choices=("dino", "pointnext", "votes"), help="leave a part out, to ablate it")
     source = parser.add_mutually_exclusive_group().add_argument
     source("--demos", type=positive_int, default=10, metavar="N", help="scripted ones a task (10)")
     source("--data", type=Path, metavar="DIR", help="train on the demonstrations under DIR")
-    add("--kitchen", metavar="NAME", help="scripted ones from this kitchen only")
+    add_kitchen_option(parser)
+    add("--suite", type=str.lower, choices=list(BENCHMARKS), help="an outside benchmark's tasks")
     add("--start-from", type=Path, metavar="DIR", help="a checkpoint to go on training")
     add("--scene-reader", action="store_true", help="train that too, not copy the shipped one")
 
 
 def run(args: argparse.Namespace) -> int:
-    from lmm3dp_learning.feature_cache import cache_features
+    from lmm3dp.training_inputs import encode, kitchen_recipe, scripted_in
     from lmm3dp_learning.fit import describe_fit, measure_fit
     from lmm3dp_learning.recipe import Recipe
     from lmm3dp_learning.training import make_accelerator, train_policy
+    from lmm3dp_perception.scene_reader import READER_FILE
 
-    settings, recipe = load_settings(SETTINGS, args.config), load_yaml(args.recipe, Recipe)
+    names, folder = _environments(args)
+    toy = set(names) <= set(DEFAULT_KITCHENS)
+    if args.scene_reader and not toy:
+        raise bad_argument("--scene-reader is for the two toy kitchens. Others need none.")
+    recipe = load_yaml(args.recipe, Recipe) if args.recipe else Recipe(**kitchen_recipe(folder))
     recipe = recipe.model_copy(update={"steps": args.steps or recipe.steps})
     if args.without:
         recipe = recipe.without(args.without)
-    out = args.out or user_home() / "checkpoints" / "trained"
-    if portable(out) in (entry.folder for entry in load_history()):
-        raise Lmm3dpError(
-            ErrorCode.BAD_CONFIGURATION,
-            f"{out} is the current checkpoint, or one to go back to. Give another --out.",
-        )
+    out = _checked_out(args.out, None if toy else folder)
     accelerator = make_accelerator()
     with accelerator.local_main_process_first():
-        folders = _demonstrations(args, settings)
-        cached = cache_features(folders, recipe, settings, user_home() / "cache")
-    if accelerator.is_main_process:
+        shown = [_data(args, folder)] if args.data else scripted_in(names, args.demos, args.config)
+        folders = [each for group in shown for each in group.folders]
+        recipe = _with_cameras(recipe, folders, args.start_from)
+        cached = encode(shown, recipe)
+    if accelerator.is_main_process and toy:
         # First, so that a folder that cannot be written is found before the long part.
-        _provide_scene_reader(out, settings, args.scene_reader)
+        _provide_scene_reader(out / READER_FILE, args)
     train_policy(cached, recipe, out, accelerator, args.start_from)
     if accelerator.is_main_process:
-        _lineage(args, folders).save(out / LINEAGE_FILE)
+        if not toy:  # an earlier training in this folder may have left one
+            (out / READER_FILE).unlink(missing_ok=True)
+        _lineage(args, names, folders).save(out / LINEAGE_FILE)
         sample = cached[:: -(-len(cached) // FIT_SAMPLE)]
-        print(f"Trained on {len(folders)} demonstrations. Use it with checkpoint:={out}")
+        print(f"Trained on {len(folders)} demonstrations. {_how_to_use(out, folder)}")
         print(
             f"Its fit to {len(sample)} of them: {describe_fit(measure_fit(out, sample, recipe))}."
         )
@@ -69,38 +87,80 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _lineage(args: argparse.Namespace, folders: list[Path]) -> Lineage:
+def _environments(args: argparse.Namespace) -> tuple[tuple[str, ...], Path | None]:
+    """Their names, and the folder of the one that was named."""
+    if args.kitchen and args.suite:
+        raise bad_argument("Give --kitchen or --suite, not both.")
+    if not (args.kitchen or args.suite):
+        return DEFAULT_KITCHENS, None
+    environment = open_environment(args.kitchen or args.suite)
+    return (environment.name,), environment.folder
+
+
+def _checked_out(named: Path | None, folder: Path | None) -> Path:
+    """A kitchen's own checkpoint is replaced only if it is named."""
+    kitchen = folder if folder and is_kitchen(folder) else None
+    vacant = kitchen / CHECKPOINT_FOLDER if kitchen and not own_checkpoint(kitchen) else None
+    out, history = named or vacant or user_home() / "checkpoints" / "trained", load_history()
+    kept = [entry.folder for entry in history]
+    if kitchen and not vacant and any(entry.kitchen == scope_of(kitchen) for entry in history):
+        kept.append(portable(kitchen / CHECKPOINT_FOLDER))
+    if portable(out) in kept:
+        raise bad_argument(
+            f"{out} is the current checkpoint, or one to go back to. Give another --out."
+        )
+    return out
+
+
+def _data(args: argparse.Namespace, folder: Path | None) -> "Shown":
+    from lmm3dp.training_inputs import Shown
+    from lmm3dp_learning.demonstration import INDEX_FILE, find_demonstrations
+
+    settings = layered_settings(SETTINGS, None, folder, args.config)
+    if not (folders := list(find_demonstrations(args.data))):
+        raise Lmm3dpError(ErrorCode.BAD_FILE, f"No folder under {args.data} holds a {INDEX_FILE}.")
+    return Shown(folders, settings)
+
+
+def _with_cameras(recipe: "Recipe", folders: list[Path], start_from: Path | None) -> "Recipe":
+    """Those of the demonstrations, unless the recipe or the starting checkpoint has chosen."""
+    from lmm3dp_learning.intake import camera_grids
+    from lmm3dp_perception.config import FieldConfig
+    from lmm3dp_perception.weights import POLICY_FILE, Weights
+
+    if "grids" in recipe.field.model_fields_set:
+        return recipe
+    grids = camera_grids(folders)
+    if start_from:
+        earlier = Weights(start_from / POLICY_FILE).config("field", FieldConfig).grids
+        grids = earlier if earlier.keys() <= grids.keys() else grids
+    return recipe.model_copy(update={"field": recipe.field.model_copy(update={"grids": grids})})
+
+
+def _lineage(args: argparse.Namespace, names: tuple[str, ...], folders: list[Path]) -> Lineage:
     """With that of the checkpoint that it started from."""
     earlier = args.start_from and args.start_from / LINEAGE_FILE
     base = Lineage.load(earlier) if earlier and earlier.exists() else Lineage()
     if args.data:
         joined = dict.fromkeys([*base.folders, *map(portable, folders)])
         return base.model_copy(update={"folders": tuple(joined)})
-    kitchen = args.kitchen if not base.scripted or base.kitchen == args.kitchen else None
-    return Lineage(scripted=max(args.demos, base.scripted), kitchen=kitchen, folders=base.folders)
+    return Lineage(
+        scripted=max(args.demos, base.scripted),
+        environments=tuple(dict.fromkeys([*base.environments, *names])),
+        folders=base.folders,
+    )
 
 
-def _demonstrations(args: argparse.Namespace, settings: Settings) -> list[Path]:
-    if args.data is None:
-        from lmm3dp_evaluation.scripted import record_scripted
-
-        root = user_home() / "demonstrations" / "scripted"
-        return record_scripted(settings, args.demos, root, args.kitchen)
-
-    from lmm3dp_learning.demonstration import INDEX_FILE, find_demonstrations
-
-    folders = list(find_demonstrations(args.data))
-    if not folders:
-        raise Lmm3dpError(ErrorCode.BAD_FILE, f"No folder under {args.data} holds a {INDEX_FILE}.")
-    return folders
-
-
-def _provide_scene_reader(out: Path, settings: Settings, train: bool) -> None:
-    from lmm3dp_perception.scene_reader import READER_FILE
-
-    if train:
+def _provide_scene_reader(path: Path, args: argparse.Namespace) -> None:
+    if args.scene_reader:
         from lmm3dp.reader_training import make_scene_reader
 
-        make_scene_reader(settings, out)
-    elif not (out / READER_FILE).exists():
-        write_atomically(out / READER_FILE, (SHIPPED_CHECKPOINT / READER_FILE).read_bytes())
+        make_scene_reader(layered_settings(SETTINGS, None, None, args.config), path.parent)
+    elif not path.exists():
+        write_atomically(path, (SHIPPED_CHECKPOINT / path.name).read_bytes())
+
+
+def _how_to_use(out: Path, folder: Path | None) -> str:
+    if folder and checkpoint_folder(None, folder).resolve() == out.resolve():
+        return f"{out} is used there unless another is named."
+    return f"Use it with checkpoint:={out}"

@@ -22,7 +22,8 @@ _SAME_PLACE = 1e-6
 
 
 class Collection:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, kitchen: str = "") -> None:
+        self.kitchen = kitchen
         try:
             self.name = identifier(name)
         except ValueError as error:
@@ -30,7 +31,7 @@ class Collection:
         self.root = user_home() / "demonstrations" / "taught" / self.name
 
     def refuse_duplicate(self, more: bool) -> None:
-        known = self.name in load_library().skills
+        known = self.name in load_library(kitchen=self.kitchen).skills
         if known and not more:
             raise bad_argument(
                 f"There is already a skill {self.name!r}. Choose another name, or add --more to "
@@ -45,7 +46,9 @@ class Collection:
             if not any(map(str.isalnum, given)):
                 raise bad_argument("--say needs words, as in --say 'wipe the table'.")
             return normalised(printable(given))
-        first, *others = expected_sentences(self.name, load_library()) or [spoken(self.name)]
+        first, *others = expected_sentences(self.name, load_library(kitchen=self.kitchen)) or [
+            spoken(self.name)
+        ]
         if others:
             raise bad_argument(f"Say which sentence of {self.name} this shows: --say {first!r}.")
         return first

@@ -5,14 +5,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from lmm3dp.launch_arguments import bad_argument
-from lmm3dp.paths import DEFAULT_RECIPE, SETTINGS
+from lmm3dp.training_inputs import Shown, encode, kitchen_recipe, scripted_in
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import portable, read_yaml, user_home, validated, write_atomically
-from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_core.settings import Settings
 from lmm3dp_learning.demonstration import find_demonstrations, load_outline
-from lmm3dp_learning.feature_cache import cache_features
 from lmm3dp_learning.fit import describe_fit, measure_fit, regressions
+from lmm3dp_learning.intake import check_demonstrations
 from lmm3dp_learning.recipe import Recipe
 from lmm3dp_learning.training import make_accelerator, train_policy
 from lmm3dp_perception.config import FieldConfig
@@ -24,9 +24,11 @@ _HOLD_OUT_EVERY = 5
 _CHECKED_A_SENTENCE = 6
 
 
-def teaching_recipe(base: Path, changes: Path, steps: int | None) -> Recipe:
+def teaching_recipe(
+    base: Path, changes: Path, steps: int | None, kitchen: Path | None = None
+) -> Recipe:
     weights = Weights(base / POLICY_FILE)
-    recipe = validated(read_yaml(DEFAULT_RECIPE) | read_yaml(changes), Recipe, changes)
+    recipe = validated(kitchen_recipe(kitchen) | read_yaml(changes), Recipe, changes)
     own = {
         "field": weights.config("field", FieldConfig),
         "policy": weights.config("policy", PolicyConfig),
@@ -50,14 +52,21 @@ def lineage_of(base: Path, replay: Path | None, new: Path | None = None) -> Line
 
 
 def fine_tune(
-    name: str, new: list[Path], base: Path, lineage: Lineage, recipe: Recipe, settings: Settings
+    name: str,
+    new: list[Path],
+    base: Path,
+    lineage: Lineage,
+    recipe: Recipe,
+    settings: Settings,
+    keep_reader: bool,
 ) -> Path:
     """The new checkpoint's folder. Raises if the old skills have got worse."""
-    scripted, recorded, cache = _scripted(lineage), _recorded(lineage), user_home() / "cache"
-    # The simulated kitchens do not fit in a lab's workspace.
-    paths = cache_features(scripted, recipe, load_settings(SETTINGS), cache)
-    paths += cache_features(recorded + new, recipe, settings, cache)
-    old = scripted + recorded
+    recorded = _recorded(lineage)
+    check_demonstrations(new, settings)  # before the old ones are made again, which takes long
+    # Each simulated kitchen keeps its own settings: it would not fit in a lab's workspace.
+    scripted = scripted_in(lineage.environments, lineage.scripted) if lineage.scripted else []
+    paths = encode([*scripted, Shown(recorded + new, settings)], recipe)
+    old = [folder for group in scripted for folder in group.folders] + recorded
     cached = dict(zip(old + new, paths, strict=True))
     held_out = [
         cached[folder]
@@ -72,7 +81,7 @@ def fine_tune(
         / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:8]}"
     )
     if not (out / POLICY_FILE).exists():
-        if (base / READER_FILE).exists():
+        if keep_reader and (base / READER_FILE).exists():
             write_atomically(out / READER_FILE, (base / READER_FILE).read_bytes())
         folders = (*lineage.folders, *map(portable, new))
         lineage.model_copy(update={"folders": folders}).save(out / LINEAGE_FILE)
@@ -98,15 +107,6 @@ def fine_tune(
             "contradict an old skill, or train for more --steps.",
         )
     return out
-
-
-def _scripted(lineage: Lineage) -> list[Path]:
-    if not lineage.scripted:
-        return []
-    from lmm3dp_evaluation.scripted import record_scripted
-
-    root = user_home() / "demonstrations" / "scripted"
-    return record_scripted(load_settings(SETTINGS), lineage.scripted, root, lineage.kitchen)
 
 
 def _recorded(lineage: Lineage) -> list[Path]:

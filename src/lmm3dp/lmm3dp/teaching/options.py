@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from lmm3dp.arguments import add_launch_arguments, port_number, positive_int
+from lmm3dp.arguments import add_kitchen_option, add_launch_arguments, port_number, positive_int
+from lmm3dp.launch_arguments import bad_argument, parse
 
 SOURCES = ("vive", "guide", "browser", "keyboard", "scripted")
 
@@ -13,7 +14,16 @@ def add_skill_options(parser: argparse.ArgumentParser) -> None:
     add("skill", metavar="SKILL", help="its name: letters, digits and underscores")
     add("--say", metavar="SENTENCE", help="what is shown; by default what the planner proposed")
     add("--more", action="store_true", help="add to a skill that the library has already")
+    add_kitchen_option(parser)
     add_launch_arguments(parser)
+
+
+def given_arguments(args: argparse.Namespace) -> dict[str, str]:
+    """The launch arguments, with --kitchen as one of them."""
+    given = parse(args.arguments)
+    if args.kitchen and given.get("kitchen"):
+        raise bad_argument("Give --kitchen or kitchen:=, not both.")
+    return given | ({"kitchen": args.kitchen} if args.kitchen else {})
 
 
 def add_recording_options(parser: argparse.ArgumentParser) -> None:

@@ -14,17 +14,19 @@ from pathlib import Path
 import numpy as np
 
 from lmm3dp import graph
-from lmm3dp.launch_arguments import bad_argument, resolve_private, settings_of
+from lmm3dp.launch_arguments import bad_argument, kitchen_folder_of, resolve_private, settings_of
 from lmm3dp.paths import checkpoint_folder
 from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros import read_true_scene
 from lmm3dp.teaching.collection import Collection
+from lmm3dp.teaching.options import given_arguments
 from lmm3dp.teaching.take import record_take
 from lmm3dp.teaching.terminal import ENTER, choose, single_keys
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import cause_of, portable
+from lmm3dp_core.kitchen_folder import FIRST_KITCHEN
 from lmm3dp_core.ros import spinning_node
 from lmm3dp_core.seeds import seed_for
 from lmm3dp_core.settings import Settings
@@ -60,7 +62,7 @@ def record(collection: Collection, args: argparse.Namespace) -> None:
 
 class _Session:
     def __init__(self, collection: Collection, args: argparse.Namespace) -> None:
-        self._collection, self._args, given = collection, args, graph.parse(args.arguments)
+        self._collection, self._args, given = collection, args, given_arguments(args)
         self._sentence, self._arguments = collection.sentence(args.say), graph.resolve(given)
         self._attached = args.attach or self._arguments["robot"] != "sim"
         if not self._attached:
@@ -69,7 +71,8 @@ class _Session:
         if not self.settings.cameras:
             raise bad_argument("This robot has no cameras, which a demonstration needs.")
         # Those that the checkpoint has learnt already do not count towards --demos.
-        lineage = checkpoint_folder(self._arguments["checkpoint"]) / LINEAGE_FILE
+        kitchen = kitchen_folder_of(self._arguments)
+        lineage = checkpoint_folder(self._arguments["checkpoint"], kitchen) / LINEAGE_FILE
         learnt = Lineage.load(lineage).folders if lineage.exists() else ()
         self._earlier = sum(portable(folder) in learnt for folder in self._shown())
 
@@ -92,21 +95,23 @@ class _Session:
 
     def unattended(self) -> None:
         """The demonstrator reads a twin of the simulator's world, made from the same seed."""
-        from lmm3dp_evaluation.scripted import find_task, show_scene
+        from lmm3dp_evaluation.scripted import perform
+        from lmm3dp_evaluation.simulator import SimulatedKitchen, demonstrate_in
         from lmm3dp_sim.judge import unmet
         from lmm3dp_sim.tasks import demonstration_scenario
 
         if self._attached:
             raise bad_argument("The scripted demonstrator works in a simulator of its own only.")
-        task, botched = find_task(self._sentence, self._arguments["kitchen"]), 0
+        kitchen = SimulatedKitchen(self._collection.kitchen or FIRST_KITCHEN)
+        task, botched = kitchen.scripted_task(self._sentence), 0
         while (number := self._next_number()) <= self._args.demos:
             seed = self._seed(self._arguments["seed"], self._earlier + number, botched)
             rng = np.random.default_rng(seed)
             scenario = demonstration_scenario(task, number - 1, rng)
             try:
-                shown = show_scene(self.settings, task, scenario, seed)
+                steps = perform(*demonstrate_in(self.settings, task, scenario, seed), self.settings)
                 source = Scripted(
-                    [step.keyframe for step in shown.steps], rng if self._args.human else None
+                    [step.keyframe for step in steps], rng if self._args.human else None
                 )
                 with tempfile.NamedTemporaryFile("w", suffix=".yaml") as scene:
                     scene.write(scenario.model_dump_json(exclude_defaults=True))

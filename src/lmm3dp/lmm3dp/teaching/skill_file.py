@@ -16,23 +16,25 @@ def draft_path(name: str) -> Path:
     return user_home() / "drafts" / f"{name}.yaml"
 
 
-def confirm_draft(name: str, outlines: list[Outline], grip: Grip, ask: bool) -> None:
+def confirm_draft(name: str, kitchen: str, outlines: list[Outline], grip: Grip, ask: bool) -> None:
     """A draft that is there already is the user's, and is kept."""
     path, sentences = draft_path(name), sorted({each.instruction for each in outlines})
     if not path.exists():
         holding = all(grip.holds(each.start.gripper_width) for each in outlines)
-        write_atomically(path, draft_skill(name, sentences, holding, load_library()).encode())
+        write_atomically(
+            path, draft_skill(name, sentences, holding, load_library(kitchen=kitchen)).encode()
+        )
     print(f"The skill file, {path}:\n\n{path.read_text('utf-8-sig', 'replace')}")
     if ask:
         print("Edit it if need be. Then press Enter to train, or type no:", flush=True)
         if sys.stdin.readline().lower().rstrip(" \r") not in ("\n", "y\n", "yes\n"):
             raise Lmm3dpError(ErrorCode.CANCELLED, "The demonstrations and the draft are kept.")
-    check_covered(name, sentences, path)
+    check_covered(name, kitchen, sentences, path)
 
 
-def check_covered(name: str, sentences: list[str], *draft: Path) -> None:
+def check_covered(name: str, kitchen: str, sentences: list[str], *draft: Path) -> None:
     """A planner could never ask for a sentence that is no step of the skill."""
-    library = load_library(*draft)
+    library = load_library(*draft, kitchen=kitchen)
     if name not in library.skills:
         raise bad_argument(f"{draft_path(name)}: its name must be {name}.")
     steps = {step.sentence for step in library.steps_of(library.skills[name])}

@@ -21,8 +21,10 @@ from rclpy.signals import SignalHandlerOptions
 
 from lmm3dp_core.checkpoints import current_checkpoint
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.kitchen_folder import kitchen_folder
+from lmm3dp_core.kitchen_settings import layered_settings
 from lmm3dp_core.ros.servers import GoalServer
-from lmm3dp_core.settings import Settings, load_settings
+from lmm3dp_core.settings import Settings
 from lmm3dp_core.signals import interrupt_once
 
 STOP_TIMEOUT = 3.0  # below the 5 s after which `ros2 launch` loses patience
@@ -76,24 +78,34 @@ def spinning_node(name: str, argv: list[str] | None = None) -> Iterator[Node]:
 
 def read_parameter(node: Node, name: str) -> str:
     """A start-up parameter as text; empty if it was not given."""
-    descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
-    return str(node.declare_parameter(name, "", descriptor).value)
+    if not node.has_parameter(name):
+        node.declare_parameter(name, "", ParameterDescriptor(read_only=True, dynamic_typing=True))
+    return str(node.get_parameter(name).value)
 
 
 def read_settings(node: Node) -> Settings:
-    """The settings files that the parameters `defaults`, `profile` and `config` name."""
+    """By the parameters `defaults`, `profile`, `kitchen`, `config` and `cameras`."""
     paths = [read_parameter(node, name) for name in ("defaults", "profile", "config")]
     if not any(paths):
         raise Lmm3dpError(
             ErrorCode.BAD_CONFIGURATION, "Name the settings file: --ros-args -p config:=FILE"
         )
-    return load_settings(*(Path(path) for path in paths if path))
+    defaults, profile, config = (Path(path) if path else None for path in paths)
+    settings = layered_settings(defaults, profile, _read_kitchen(node), config)
+    cameras = read_parameter(node, "cameras")
+    return settings.with_cameras(cameras.split(",")) if cameras else settings
 
 
 def read_checkpoint(node: Node) -> Callable[[], Path]:
     """Gives the folder that the parameter `checkpoint` names, or else the one current by then."""
     named, shipped = (read_parameter(node, name) for name in ("checkpoint", "shipped_checkpoint"))
-    return lambda: Path(named) if named else current_checkpoint(Path(shipped))
+    kitchen = _read_kitchen(node)
+    return lambda: Path(named) if named else current_checkpoint(Path(shipped), kitchen)
+
+
+def _read_kitchen(node: Node) -> Path | None:
+    kitchen = read_parameter(node, "kitchen")
+    return kitchen_folder(kitchen) if kitchen else None
 
 
 def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:
