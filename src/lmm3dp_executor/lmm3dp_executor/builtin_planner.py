@@ -27,8 +27,8 @@ class BuiltinPlanner:
 
     def plan_free(self, start: RobotState, goal: Pose | Array, obstacles: Obstacles) -> Trajectory:
         checker = CollisionChecker(self._settings, self._robot, start, obstacles)
-        joints = self._ik.reach(goal, start.joints) if isinstance(goal, Pose) else goal
-        if not checker.is_free(joints):
+        postures = self._ik.postures(goal, start.joints) if isinstance(goal, Pose) else [goal]
+        if (joints := next(filter(checker.is_free, postures), None)) is None:
             raise no_plan("The arm would touch something at the goal")
         direct = np.array([start.joints, joints])
         if checker.is_path_free(direct):

@@ -18,7 +18,7 @@ from lmm3dp_executor.obstacles import Obstacles, split_cloud
 
 # A planned move stops on contact too; it is faster, so the force estimate is noisier.
 _FREE_MOVE_FORCE_FACTOR = 1.5
-_MAX_LEGS = 3
+_MAX_LEGS = 8
 _ARRIVED = 0.05  # radians
 
 

@@ -1,20 +1,21 @@
-"""Lets a straight move follow a rail that it was aimed slightly across.
+"""Lets a straight move follow a rail or a hinge that it was aimed slightly across.
 
-A drawer pulled a centimetre askew pushes sideways hard enough to stop the move half way.
+A drawer pulled a centimetre askew pushes sideways hard enough to stop the move half way, and so
+does a door, whose handle goes round an arc.
 """
 
 import numpy as np
 
 from lmm3dp_core.geometry import Pose
 
-_MIN_TRAVEL, _MIN_REMAINING, _MIN_DEFLECTION = 0.02, 0.012, 0.003
-_MAX_ANGLE = np.radians(20)
+_MIN_TRAVEL, _MIN_REMAINING = 0.006, 0.012
+_MAX_ANGLE = np.radians(30)
 
 
 def along_guide(origin: Pose, reached: Pose, goal: Pose) -> Pose | None:
-    """The rest of a move that was deflected and then stopped, along the way it really went.
+    """The rest of a move that was stopped, along the way it really went.
 
-    None if it arrived, or met something head on.
+    None if it arrived, or hardly got anywhere, as when it has met something head on.
     """
     travel, remaining = origin.distance_to(reached), reached.distance_to(goal)
     if travel < _MIN_TRAVEL or remaining < _MIN_REMAINING:
@@ -23,6 +24,6 @@ def along_guide(origin: Pose, reached: Pose, goal: Pose) -> Pose | None:
     aimed = (goal.position - origin.position) / origin.distance_to(goal)
     angle = np.arccos(np.clip(went @ aimed, -1, 1))
     ahead = (goal.position - reached.position) @ went
-    if travel * np.sin(angle) < _MIN_DEFLECTION or angle > _MAX_ANGLE or ahead < _MIN_REMAINING:
+    if angle > _MAX_ANGLE or ahead < _MIN_REMAINING:
         return None
-    return reached.translated(ahead * went)
+    return Pose(reached.position + ahead * went, goal.rotation)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from lmm3dp_core.geometry import Array, Pose
 
-_HELD_REACH, _HELD_DROP = 0.17, 0.09
+_LONGEST = 0.4  # from the fingertips to the end of anything that is carried
+_USUAL_REACH, _DROP_TO_SUPPORT = 0.17, 0.09
 _GRIP_RADIUS, _LINK_LENGTH = 0.05, 0.025
 
 
@@ -20,12 +20,24 @@ class Obstacles:
 
 def split_cloud(cloud: Array, seen_from: Pose, holding: bool) -> Obstacles:
     """`cloud` has the arm removed, and was observed with the fingertips at `seen_from`."""
-    held = np.zeros(len(cloud), bool)
     local = seen_from.inverse().apply(cloud)
+    distances, held = np.linalg.norm(local, axis=1), np.zeros(len(cloud), bool)
     if holding:
-        distances = np.linalg.norm(local, axis=1)
-        near = np.flatnonzero((distances < _HELD_REACH) & (local[:, 2] < _HELD_DROP))
-        tree = KDTree(local[near])
-        _, parts = connected_components(tree.sparse_distance_matrix(tree, _LINK_LENGTH))
-        held[near] = np.isin(parts, parts[distances[near] < _GRIP_RADIUS])
+        held = _joined_to_grip(cloud, distances, distances < _LONGEST)
+    if (distances[held] > _LONGEST - _LINK_LENGTH).any():
+        # It touches the scene, so its end cannot be seen. What it stands on is below it.
+        over_its_support = cloud[:, 2] > seen_from.position[2] - _DROP_TO_SUPPORT
+        held = _joined_to_grip(cloud, distances, (distances < _USUAL_REACH) & over_its_support)
     return Obstacles(cloud[~held], local[held])
+
+
+def _joined_to_grip(cloud: Array, distances: Array, among: Array) -> Array:
+    points, joined = cloud[among], np.zeros(len(cloud), bool)
+    reached, tree = distances[among] < _GRIP_RADIUS, KDTree(points)
+    frontier = np.flatnonzero(reached)
+    while len(frontier):
+        nearby = np.unique(np.concatenate(tree.query_ball_point(points[frontier], _LINK_LENGTH)))
+        frontier = nearby[~reached[nearby]]
+        reached[frontier] = True
+    joined[among] = reached
+    return joined
