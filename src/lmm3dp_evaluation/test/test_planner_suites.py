@@ -4,7 +4,7 @@ import pytest
 
 from lmm3dp.paths import SCENARIOS
 from lmm3dp_planner.library import load_library
-from lmm3dp_sim.catalogue import kitchens, object_kinds, object_names
+from lmm3dp_sim.catalogue import load_kitchen
 from lmm3dp_sim.judge import unmet
 from lmm3dp_sim.scenario import load_scenarios
 from lmm3dp_sim.tasks import demonstrated_tasks
@@ -26,7 +26,7 @@ def home(tmp_path, monkeypatch):
 def test_the_offline_planner_passes(path):
     for scenario in load_scenarios(path):
         changes = {each.after_skill: each.objects | each.fixtures for each in scenario.disturbances}
-        fixtures = kitchens()[scenario.kitchen].fixtures
+        fixtures = scenario.layout.fixtures
         at_rest = {name: next(iter(states)) for name, states in fixtures.items()}
         kitchen = SymbolicKitchen(at_rest | scenario.fixtures, None, changes, **scenario.objects)
         result, expect = kitchen.loop().run(scenario.instruction), scenario.expect
@@ -34,12 +34,14 @@ def test_the_offline_planner_passes(path):
         assert result.outcome == (expect.outcome or "done")
 
 
-@pytest.mark.parametrize("name", kitchens())
+@pytest.mark.parametrize("name", ["first", "second", "lab"])
 def test_the_library_has_the_very_sentences_that_the_policy_is_shown(name):
-    assert {task.instruction for task in demonstrated_tasks(name)} <= set(load_library().steps)
+    assert {task.instruction for task in demonstrated_tasks(name)} <= set(
+        load_library(kitchen=name).steps
+    )
 
 
 def test_the_library_and_the_simulator_agree_on_what_fits_a_bowl():
     kitchen = load_library().kitchen
-    for name in set(object_names()) - {"red_bowl"}:
-        assert kitchen.fits([name], "red_bowl") == object_kinds()[name].fits_in_bowl
+    for name in set(load_kitchen("first").object_names()) - {"red_bowl"}:
+        assert kitchen.fits([name], "red_bowl") == load_kitchen("first").objects[name].fits_in_bowl

@@ -1,4 +1,4 @@
-"""Two simulated RealSense D435 cameras: rendering, depth noise and calibration error."""
+"""Simulated RealSense D435 cameras: rendering, depth noise and calibration error."""
 
 from functools import cache
 from typing import Any
@@ -11,7 +11,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import CameraFrame
 from lmm3dp_core.robot_model import pose_of
-from lmm3dp_sim.catalogue import Viewpoint
+from lmm3dp_sim.catalogue import Kitchen, Viewpoint
 
 WIDTH, HEIGHT, FOCAL_LENGTH = 640, 480, 612.0
 FIELD_OF_VIEW = float(np.degrees(2 * np.arctan(HEIGHT / 2 / FOCAL_LENGTH)))
@@ -21,7 +21,6 @@ INTRINSICS = np.array(
 # The wrist camera's optical frame in the hand's frame, tilted towards the fingertips.
 WRIST_MOUNT = Pose(np.array([0.055, 0, 0]), Rotation.from_euler("zy", [90, -10], degrees=True))
 
-CALIBRATION_SHIFT, CALIBRATION_TURN = 0.002, np.radians(0.2)
 MIN_RANGE, MAX_RANGE = 0.17, 6.0
 DEPTH_NOISE_PER_SQUARE_METRE = 0.08 / (425 * 0.05)
 EDGE_STEP, EDGE_DROPOUT = 0.02, 0.6
@@ -30,21 +29,23 @@ EDGE_STEP, EDGE_DROPOUT = 0.02, 0.6
 class Cameras:
     """Renders on the thread that first asks, and must stay on it."""
 
-    names = ("front", "wrist")
-
     def __init__(
-        self, model: mujoco.MjModel, data: mujoco.MjData, rng: np.random.Generator
+        self, model: mujoco.MjModel, data: mujoco.MjData, kitchen: Kitchen, rng: np.random.Generator
     ) -> None:
         self._model, self._data, self._rng = model, data, rng
+        self.names, self._shadows = tuple(kitchen.cameras), kitchen.shadows
+        shift, degrees = (
+            kitchen.variation.calibration_shift,
+            kitchen.variation.calibration_turn_degrees,
+        )
         self._errors = {
-            name: random_offset(CALIBRATION_SHIFT, CALIBRATION_TURN, rng, exact=True)
-            for name in self.names
+            name: random_offset(shift, np.radians(degrees), rng, exact=True) for name in self.names
         }
         self._scene = mujoco.MjvScene(model, maxgeom=1000)
         self._context: mujoco.MjrContext | None = None
 
     def calibration(self, name: str) -> Pose:
-        """The optical frame as calibrated, error included: front in the base, wrist in the hand."""
+        """The optical frame as calibrated, error included: in the base, or in the hand."""
         return self.true_pose(name) @ self._errors[name]
 
     def true_pose(self, name: str) -> Pose:
@@ -87,7 +88,8 @@ class Cameras:
             self._model, self._data, options, None, camera, everything, self._scene
         )
         flag = mujoco.mjtRndFlag
-        self._scene.flags[[flag.mjRND_SHADOW.value, flag.mjRND_REFLECTION.value]] = False
+        self._scene.flags[flag.mjRND_SHADOW.value] = self._shadows
+        self._scene.flags[flag.mjRND_REFLECTION.value] = False
         self._scene.flags[[flag.mjRND_SEGMENT.value, flag.mjRND_IDCOLOR.value]] = segment
         viewport = mujoco.MjrRect(0, 0, WIDTH, HEIGHT)
         color, buffer = np.empty((HEIGHT, WIDTH, 3), np.uint8), np.empty((HEIGHT, WIDTH), "f4")
@@ -110,7 +112,7 @@ class Cameras:
 
 def look_at(viewpoint: Viewpoint) -> Pose:
     """An upright optical frame."""
-    forward = np.subtract(viewpoint.look_at, viewpoint.position)
+    forward = np.array(viewpoint.look_at) - np.array(viewpoint.position)
     rotation, _ = Rotation.align_vectors([forward, [0, 0, -1]], [[0, 0, 1], [0, 1, 0]], [np.inf, 1])
     return Pose(np.array(viewpoint.position), rotation)
 

@@ -3,21 +3,22 @@
 import numpy as np
 
 from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
-from lmm3dp_sim.catalogue import AJAR, object_kinds
+from lmm3dp_sim.catalogue import AJAR
 from lmm3dp_sim.scenario import Expectation, choices
 from lmm3dp_sim.state import TrueState
 
 SETTLING_TIME = 1.0  # to let pass before judging
 ELSEWHERE = "elsewhere"
 
-_BOWL_RADIUS, _BOWL_HEAP = 0.07, 0.1
+_BOWL_WALL, _BOWL_HEAP = 0.0066, 0.1
 _NESTED_RADIUS, _NESTED_HEIGHT = 0.025, 0.05
 _LIFTED = 0.1
 
 
 def true_scene(state: TrueState) -> Scene:
+    kinds = state.kitchen.objects
     return Scene(
-        {name: place_of(state, name) for name in state.present if not object_kinds()[name].toy},
+        {name: place_of(state, name) for name in state.present if not kinds[name].toy},
         {name: _state_of(state, name) for name in state.kitchen.fixtures},
     )
 
@@ -43,26 +44,28 @@ def unmet(expect: Expectation, scene: Scene, skills: int = 0, outcome: str = "")
 def place_of(state: TrueState, name: str) -> str:
     centre = state.centre_of_mass(name)
     if state.is_pinched(name):
-        return GRIPPER if centre[2] > _LIFTED else ELSEWHERE
+        lifted = centre[2] > state.counter_height() + _LIFTED
+        under_a_roof = any(state.is_inside(centre, place) for place in state.entrances)
+        return GRIPPER if lifted and not under_a_roof else ELSEWHERE
     bowls = [bowl for bowl in state.present if bowl != name and _is_in_bowl(state, name, bowl)]
     if bowls:
         return max(bowls, key=lambda bowl: state.object_pose(bowl).position[2])
-    for place in state.kitchen.spots:
+    for place in state.kitchen.places:
         if state.is_inside(centre, place):
             return place
     # What is heaped in the sink can be as high as what stands on the counter.
-    over_a_place = any(state.is_over(centre, place) for place in state.kitchen.spots)
+    over_a_place = any(state.is_over(centre, place) for place in state.kitchen.places)
     return COUNTER if state.is_inside(centre, COUNTER) and not over_a_place else ELSEWHERE
 
 
 def _is_in_bowl(state: TrueState, name: str, bowl: str) -> bool:
     pose = state.object_pose(bowl)
-    if not object_kinds()[bowl].bowl or pose.rotation.as_matrix()[2, 2] < 0.9:
+    if not state.kitchen.objects[bowl].bowl or pose.rotation.as_matrix()[2, 2] < 0.9:
         return False
-    if object_kinds()[name].bowl:
+    if state.kitchen.objects[name].bowl:
         point, radius, top = state.object_pose(name).position, _NESTED_RADIUS, _NESTED_HEIGHT
     else:
-        point, radius, top = state.centre_of_mass(name), _BOWL_RADIUS, _BOWL_HEAP
+        point, radius, top = state.centre_of_mass(name), state.radius(bowl) - _BOWL_WALL, _BOWL_HEAP
     local = pose.inverse().apply(point)
     return bool(np.hypot(*local[:2]) < radius and 0 < local[2] < top)
 

@@ -5,7 +5,7 @@ import numpy as np
 
 from lmm3dp_core.geometry import Array
 from lmm3dp_core.scene import COUNTER, GRIPPER
-from lmm3dp_sim.catalogue import AJAR, kitchens, object_kinds, object_names
+from lmm3dp_sim.catalogue import AJAR, load_kitchen
 from lmm3dp_sim.scenario import Scenario
 from lmm3dp_sim.world import World
 
@@ -14,22 +14,25 @@ _PRESENT, _ON_COUNTER, _AJAR = 0.7, 0.35, 0.2
 
 def random_scenario(kitchen: str, rng: np.random.Generator) -> Scenario:
     """Any objects in any places that they fit, and the fixtures in any state."""
-    layout, kinds = kitchens()[kitchen], object_kinds()
+    layout = load_kitchen(kitchen)
+    kinds = layout.objects
     fixtures = {
-        name: AJAR if name != "stove" and rng.random() < _AJAR else str(rng.choice(list(states)))
+        name: AJAR
+        if name not in layout.left_to_teach and rng.random() < _AJAR
+        else str(rng.choice(list(states)))
         for name, states in layout.fixtures.items()
     }
     objects: dict[str, str] = {}
     # Bowls come first, so that the rest can go in them.
     for name in sorted(
-        rng.permutation(object_names()).tolist(), key=lambda name: not kinds[name].bowl
+        rng.permutation(layout.object_names()).tolist(), key=lambda name: not kinds[name].bowl
     ):
         if rng.random() > _PRESENT:
             continue
         taken = list(objects.values())
         bowls = [bowl for bowl, place in objects.items() if kinds[bowl].bowl and place != GRIPPER]
         places = [
-            *(place for place, spots in layout.spots.items() if taken.count(place) < len(spots)),
+            *(place for place, at in layout.places.items() if taken.count(place) < len(at.spots)),
             *(bowl for bowl in bowls if taken.count(bowl) < 2),
             *([GRIPPER] if GRIPPER not in taken else []),
         ]
@@ -46,7 +49,7 @@ def random_scenario(kitchen: str, rng: np.random.Generator) -> Scenario:
 def scramble_toys(world: World, rng: np.random.Generator) -> None:
     """Turns the toys into random clutter, so that the real ones stay unseen until evaluation."""
     state, model = world.true_state, world.true_state.model
-    toys = [state.body_id(name) for name in state.present if object_kinds()[name].toy]
+    toys = [state.body_id(name) for name in state.present if state.kitchen.objects[name].toy]
     shapes = [
         mujoco.mjtGeom.mjGEOM_BOX,
         mujoco.mjtGeom.mjGEOM_ELLIPSOID,
@@ -65,5 +68,5 @@ def front_masks(world: World) -> dict[str, Array]:
     owned = {name: model.geom_bodyid == state.body_id(name) for name in state.present}
     for name in state.kitchen.fixtures:
         shown = [f"/shows/{name}/" in model.geom(geom).name for geom in range(model.ngeom)]
-        owned[name] = (model.geom_bodyid == model.body(f"kitchen/{name}").id) | shown
+        owned[name] = (model.geom_bodyid == state.part_id(name)) | shown
     return {name: is_own[geoms] & (geoms >= 0) for name, is_own in owned.items()}

@@ -7,15 +7,15 @@ from scipy.spatial.transform import Rotation
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import HAND_DOWN, Array, Pose
 from lmm3dp_core.scene import COUNTER, GRIPPER
-from lmm3dp_sim.catalogue import AJAR, object_kinds
+from lmm3dp_sim.catalogue import AJAR
+from lmm3dp_sim.grasps import rank_grasps
 from lmm3dp_sim.judge import place_of
 from lmm3dp_sim.state import TrueState
 
 _ATTEMPTS, _CANDIDATES = 300, 200
 _MIN_ROOM_SHARE = 0.75
 _NEAREST, _FURTHEST = 0.31, 0.77
-_BEYOND_REACH = (0.825, -0.12, 0)
-_SPOT_SHIFT = 0.015
+_BEYOND_REACH = (0.825, -0.12)
 # The hand is as wide as a drawer's opening is deep, so things lie in a drawer about lengthwise.
 _DRAWER_TURN = np.radians(20)
 _GRIP_SHIFT, _GRIP_TURN = 0.004, np.radians(5)
@@ -31,10 +31,10 @@ def set_fixtures(state: TrueState, fixtures: dict[str, str], rng: np.random.Gene
             active: rng.uniform(1 - (1 - active_starts) / 3, 1),
         }[wanted]
         contents = [item for item in state.present if place_of(state, item) == name]
-        before = state.body_pose(name)
+        before = state.part_pose(name)
         state.set_travel(name, travel)
-        for item in contents if state.kitchen.has_door(name) else ():
-            _put(state, item, state.body_pose(name) @ before.inverse() @ state.object_pose(item))
+        for item in contents if _moves_with_its_door(state, name) else ():
+            _put(state, item, state.part_pose(name) @ before.inverse() @ state.object_pose(item))
 
 
 def set_objects(state: TrueState, objects: dict[str, str], rng: np.random.Generator) -> None:
@@ -53,27 +53,32 @@ def set_objects(state: TrueState, objects: dict[str, str], rng: np.random.Genera
 
 def set_beyond_reach(state: TrueState, name: str) -> None:
     """On the counter and in both cameras' workspace, but too far for a grasp from above."""
-    _put(state, name, Pose.from_xyzw(_BEYOND_REACH))
+    _put(state, name, Pose.from_xyzw([*_BEYOND_REACH, state.counter_height()]))
 
 
-def within_reach(name: str, positions: Array) -> Array:
+def within_reach(state: TrueState, name: str, positions: Array) -> Array:
     """At which of the positions (n, 3) the arm can grasp an object from above, at any yaw."""
-    along, rim, _ = object_kinds()[name].grasp
+    along, rim, _ = state.kitchen.objects[name].grasp or (0, 0, 0)
     distances = np.linalg.norm(positions[:, :2] - [rim, 0], axis=1)
     return np.asarray((distances > _NEAREST + abs(along)) & (distances < _FURTHEST - abs(along)))
 
 
+def _moves_with_its_door(state: TrueState, place: str) -> bool:
+    if not (state.kitchen.has_door(place) and place in state.kitchen.places):
+        return False
+    return bool(state.model.site(f"kitchen/place/{place}").bodyid[0] == state.part_id(place))
+
+
 def _scatter(state: TrueState, names: list[str], rng: np.random.Generator) -> dict[str, Array]:
     """Uniform positions with room for the hand; a crowded counter gets less room."""
-    counter, unit = state.kitchen.counter, state.body_pose("unit")
-    rooms = {name: kind.room for name, kind in object_kinds().items()}
+    counter = state.kitchen.counter
+    rooms = {name: state.room(name) for name in (*state.present, *names)}
     standing = {name: state.object_pose(name).position for name in state.present}
     for share in np.linspace(1, _MIN_ROOM_SHARE, _ATTEMPTS):
         placed = dict(standing)
         for name in sorted(names, key=lambda name: -rooms[name]):
-            flat = rng.uniform(counter.low, counter.high, (_CANDIDATES, 2))
-            free = unit.apply(np.c_[flat, np.zeros(_CANDIDATES)])
-            free = free[within_reach(name, free)]
+            free = state.on_counter(rng.uniform(counter.low, counter.high, (_CANDIDATES, 2)))
+            free = free[within_reach(state, name, free)]
             for other, position in placed.items():
                 gaps = np.linalg.norm(free - position, axis=1)
                 free = free[gaps > share * (rooms[name] + rooms[other])]
@@ -89,30 +94,37 @@ def _scatter(state: TrueState, names: list[str], rng: np.random.Generator) -> di
 
 
 def _in_container(state: TrueState, name: str, place: str, rng: np.random.Generator) -> Pose:
-    kind = object_kinds()[name]
+    kind = state.kitchen.objects[name]
     earlier = sum(place_of(state, other) == place for other in state.present)
-    if place in object_kinds():
+    if place in state.kitchen.objects:
         height = 0.022 if kind.bowl else 0.01 + 0.045 * earlier
         return Pose(state.object_pose(place).position + [0, 0, height], _any_yaw(rng))
     spots = state.spots(place)
     pose = spots[earlier % len(spots)].translated([0, 0, 0.05 * (earlier // len(spots))])
-    if kind.bowl:
+    if kind.bowl and kind.grasp:
         # It stands as the arm would leave it, with the side to pinch at the spot.
         pose = pose.translated([kind.grasp[1], 0, 0])
-    pose = pose.translated(np.append(rng.uniform(-_SPOT_SHIFT, _SPOT_SHIFT, 2), 0))
-    if not state.kitchen.has_door(place):
+    spread = state.kitchen.places[place].spread
+    pose = pose.translated(np.append(rng.uniform(-spread, spread, 2), 0))
+    if not _moves_with_its_door(state, place):
         return Pose(pose.position, _any_yaw(rng))
     yaw = rng.choice([-np.pi / 2, np.pi / 2]) + rng.uniform(-_DRAWER_TURN, _DRAWER_TURN)
     return Pose(pose.position, pose.rotation * Rotation.from_euler("z", yaw))
 
 
 def _in_gripper(state: TrueState, name: str, rng: np.random.Generator) -> Pose:
-    kind = object_kinds()[name]
-    # A bowl is always pinched on its near side; anything else may point either way.
-    yaw = rng.uniform(-_GRIP_TURN, _GRIP_TURN) + (0 if kind.bowl else rng.choice([0, np.pi]))
+    kind = state.kitchen.objects[name]
+    turn = rng.uniform(-_GRIP_TURN, _GRIP_TURN)
+    if kind.grasp is None:
+        standing = Pose(np.zeros(3), _any_yaw(rng))
+        grip = standing.inverse() @ rank_grasps(state, name, standing, COUNTER)[0].pose
+    else:
+        # A bowl is always pinched on its near side; anything else may point either way.
+        turn += 0 if kind.bowl else rng.choice([0, np.pi])
+        grip = Pose(np.array(kind.grasp), HAND_DOWN)
     grip = Pose(
-        kind.grasp + rng.uniform(-_GRIP_SHIFT, _GRIP_SHIFT, 3),
-        Rotation.from_euler("z", yaw) * HAND_DOWN,
+        grip.position + rng.uniform(-_GRIP_SHIFT, _GRIP_SHIFT, 3),
+        Rotation.from_euler("z", turn) * grip.rotation,
     )
     return state.tcp_pose() @ grip.inverse()
 

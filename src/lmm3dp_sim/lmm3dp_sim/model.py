@@ -1,18 +1,24 @@
 """Assembles one trial's MuJoCo model: room, kitchen unit, arm, cameras and objects."""
 
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 import mujoco
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.board import SQUARE, board_image
-from lmm3dp_core.geometry import Pose
-from lmm3dp_core.robot_model import PANDA_MJCF
+from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.robot_model import robot_spec
+from lmm3dp_core.settings import HAND_CAMERA, RobotProfile
+from lmm3dp_sim.blueprint import kitchen_spec, unbuildable
 from lmm3dp_sim.cameras import FIELD_OF_VIEW, WRIST_MOUNT, look_at, random_offset
-from lmm3dp_sim.catalogue import KITCHENS, OBJECTS, kitchens
+from lmm3dp_sim.catalogue import UNIT, Kitchen
+from lmm3dp_sim.object_files import load_object
 
-UNIT_SHIFT, UNIT_TURN = 0.03, np.radians(5)
+ROOM = Path(__file__).parent / "room.xml"
+
 CAMERA_SHIFT, CAMERA_TURN = 0.03, np.radians(3)
 BRIGHTNESS_CHANGE = 0.3
 BOARD_POSITION, BOARD_PIXELS_PER_SQUARE = (0.52, -0.06, 0.002), 96
@@ -28,37 +34,61 @@ _OPTICAL_TO_MUJOCO = Rotation.from_euler("x", np.pi)
 
 
 def build_model(
-    kitchen: str, objects: Iterable[str], rng: np.random.Generator, with_board: bool = False
+    kitchen: Kitchen,
+    robot: RobotProfile,
+    objects: Iterable[str],
+    rng: np.random.Generator,
+    with_board: bool = False,
 ) -> mujoco.MjModel:
-    """Draws the unit's pose, the front camera's pose and the brightness anew."""
-    spec = mujoco.MjSpec.from_file(str(KITCHENS / "room.xml"))
-    _attach(spec, mujoco.MjSpec.from_file(str(PANDA_MJCF)), "panda_")
-    _attach(spec, mujoco.MjSpec.from_file(str(KITCHENS / f"{kitchen}.xml")), "kitchen/")
+    """Draws the poses of the furniture and of the fixed cameras, and the brightness, anew."""
+    spec = mujoco.MjSpec.from_file(str(ROOM))
+    spec.light("sun").castshadow = kitchen.shadows
+    _attach(spec, robot_spec(robot), "panda_")
+    _attach(spec, kitchen_spec(kitchen), "kitchen/")
     for index, name in enumerate(objects):
-        _attach(spec, mujoco.MjSpec.from_file(str(OBJECTS / f"{name}.xml")), f"{name}/")
+        kind = kitchen.objects[name]
+        _attach(spec, load_object(kind.model, name, kind.scale, kind.mass), f"{name}/")
         # It waits on the floor, out of sight, until a layout or a disturbance places it.
         spec.body(f"{name}/{name}").pos = (3, 0.3 * index, -0.6)
     _add_actuators(spec)
     if with_board:
         _add_board(spec)
 
-    layout = kitchens()[kitchen]
-    centre = np.append(np.add(layout.counter.low, layout.counter.high) / 2, 0)
-    turn = Rotation.from_euler("z", rng.uniform(-UNIT_TURN, UNIT_TURN))
-    heading = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi))
-    shift = heading.apply([UNIT_SHIFT * np.sqrt(rng.uniform()), 0, 0])
-    unit = spec.body("kitchen/unit")
-    unit.pos, unit.quat = centre - turn.apply(centre) + shift, turn.as_quat(scalar_first=True)
+    vary = kitchen.variation
+    moves = {UNIT: _any_move(vary.unit_shift, vary.unit_turn_degrees, rng)}
+    for name in vary.movable:
+        moves[name] = _any_move(vary.movable_shift, vary.movable_turn_degrees, rng)
+    for name, viewpoint in kitchen.cameras.items():
+        if name == HAND_CAMERA:
+            _add_camera(spec.body("panda_hand"), name, WRIST_MOUNT)
+        else:
+            pose = look_at(viewpoint) @ random_offset(CAMERA_SHIFT, CAMERA_TURN, rng)
+            _add_camera(spec.worldbody, name, pose)
 
-    front = look_at(layout.front_camera) @ random_offset(CAMERA_SHIFT, CAMERA_TURN, rng)
-    _add_camera(spec.worldbody, "front", front)
-    _add_camera(spec.body("panda_hand"), "wrist", WRIST_MOUNT)
-
-    model = spec.compile()
+    try:
+        model = spec.compile()
+    except ValueError as error:
+        raise unbuildable(kitchen, error) from error
+    for name, move in moves.items():
+        body = model.body(f"kitchen/{name}")
+        _move(body, move, np.array(kitchen.counter.centre) if name == UNIT else body.pos)
     brightness = 1 + rng.uniform(-BRIGHTNESS_CHANGE, BRIGHTNESS_CHANGE)
     model.light_diffuse *= brightness
     model.light_ambient *= brightness
     return model
+
+
+def _any_move(shift: float, degrees: float, rng: np.random.Generator) -> Pose:
+    """Along the floor, by up to `shift`, and about the vertical."""
+    turn = Rotation.from_euler("z", rng.uniform(-np.radians(degrees), np.radians(degrees)))
+    heading = Rotation.from_euler("z", rng.uniform(0, 2 * np.pi))
+    return Pose(heading.apply([shift * np.sqrt(rng.uniform()), 0, 0]), turn)
+
+
+def _move(body: Any, move: Pose, pivot: Array) -> None:
+    body.pos = pivot + move.apply(body.pos - pivot)
+    rotation = move.rotation * Rotation.from_quat(body.quat, scalar_first=True)
+    body.quat = rotation.as_quat(scalar_first=True)
 
 
 def _attach(spec: mujoco.MjSpec, part: mujoco.MjSpec, prefix: str) -> None:

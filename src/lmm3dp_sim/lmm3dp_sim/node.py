@@ -9,7 +9,6 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import read_parameter, read_settings, run_node, serve, wait_until
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.srv import InjectFault, ReadTrueScene
-from lmm3dp_sim.cameras import Cameras
 from lmm3dp_sim.franka import CONTROL_PERIOD
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene
 from lmm3dp_sim.ros.arm import ArmController
@@ -30,10 +29,10 @@ def main() -> int:
 
 def _simulate(node: Node) -> None:
     settings = read_settings(node)
-    for name in settings.cameras.keys() - set(Cameras.names):
-        problem = unknown_name("simulated camera", name, Cameras.names)
-        raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
     world, lock = _build_world(node, settings), Lock()
+    for name in settings.cameras.keys() - set(world.cameras.names):
+        problem = unknown_name("simulated camera", name, world.cameras.names)
+        raise Lmm3dpError(ErrorCode.BAD_CONFIGURATION, problem)
     world.observe()  # a renderer that cannot start says so now
 
     state = StateBroadcaster(node, world, settings.robot)

@@ -2,32 +2,18 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveInt, RootModel, field_validator, model_validator
 
-from lmm3dp_core.errors import unknown_name
-from lmm3dp_core.files import StrictModel, load_yaml_documents
+from lmm3dp_core.errors import Lmm3dpError, unknown_name
+from lmm3dp_core.files import StrictModel, load_yaml_documents, validated
+from lmm3dp_core.kitchen_folder import FIRST_KITCHEN, kitchen_reference
 from lmm3dp_core.scene import COUNTER, GRIPPER
-from lmm3dp_sim.catalogue import (
-    AJAR,
-    FIRST_KITCHEN,
-    Kitchen,
-    Pair,
-    kitchens,
-    object_kinds,
-    object_names,
-)
+from lmm3dp_sim.catalogue import AJAR, Kitchen, Name, ObjectKind, Pair, as_name, load_kitchen
 
-
-def _snake_case(text: object) -> object:
-    return "_".join(text.lower().replace("-", " ").split()) if isinstance(text, str) else text
-
-
-_as_name = BeforeValidator(_snake_case)
-Name = Annotated[str, _as_name]
-Outcome = Annotated[Literal["done", "already_done", "missing", "refused"], _as_name]
+Outcome = Annotated[Literal["done", "already_done", "missing", "refused"], as_name]
 
 
 class Arrangement(StrictModel):
@@ -48,18 +34,40 @@ class Expectation(StrictModel):
 
 class Scenario(Arrangement):
     instruction: str = ""
-    kitchen: Name = FIRST_KITCHEN
-    distractors: Annotated[int, Field(ge=0, le=len(object_names(toys=True)))] = 0
+    kitchen: str = FIRST_KITCHEN
+    models: dict[Name, ObjectKind] = {}  # objects that the kitchen does not have
+    distractors: NonNegativeInt = 0
     disturbances: tuple[Disturbance, ...] = ()
     expect: Expectation = Expectation()
     skill: bool = False
     plan_only: bool = False
     pose_noise: dict[Literal["x", "y", "z"], Pair] = {}
 
+    @property
+    def layout(self) -> Kitchen:
+        """The kitchen with this scenario's models. A toy that it names is an object like any."""
+        kitchen = load_kitchen(self.kitchen).with_objects(self.models)
+        named = {name for part in (self, *self.disturbances) for name in part.objects}
+        toys = [name for name in kitchen.object_names(toys=True) if name in named]
+        return kitchen.with_objects(
+            {name: kitchen.objects[name].model_copy(update={"toy": False}) for name in toys}
+        )
+
+    @field_validator("kitchen")
+    @classmethod
+    def _is_known(cls, kitchen: str) -> str:
+        try:
+            return kitchen_reference(kitchen)
+        except Lmm3dpError as error:
+            raise ValueError(error.message) from error
+
     @model_validator(mode="after")
     def _can_be_built(self) -> "Scenario":
-        _require("kitchen", self.kitchen, kitchens())
-        kitchen = kitchens()[self.kitchen]
+        kitchen = self.layout
+        for name in self.models.keys() & {COUNTER, GRIPPER, *kitchen.places, *kitchen.fixtures}:
+            raise ValueError(f"the name {name!r} is taken; give the model another")
+        if self.distractors > (toys := len(kitchen.object_names(toys=True))):
+            raise ValueError(f"distractors: there are only {toys} toys to draw from")
         _check_names(self.expect, kitchen)
         for part in (self, *self.disturbances):
             _check_names(part, kitchen)
@@ -81,18 +89,36 @@ class Scenario(Arrangement):
 
 def load_scenarios(path: Path) -> list[Scenario]:
     """One scenario for each YAML document in the file."""
-    return load_yaml_documents(path, Scenario)
+    documents = load_yaml_documents(path, RootModel[dict[str, Any]])
+    return [_found_from(path, document.root) for document in documents]
 
 
 def default_scenario(seed: int, kitchen: str = FIRST_KITCHEN) -> Scenario:
-    """The pineapple, the duck and two other objects on the counter."""
-    others = [name for name in object_names() if name not in ("pineapple", "duck")]
-    drawn = np.random.default_rng(seed).choice(others, 2, replace=False).tolist()
-    return Scenario(kitchen=kitchen, objects=dict.fromkeys(["pineapple", "duck", *drawn], COUNTER))
+    """Some of the kitchen's objects on the counter, as its `start` says."""
+    layout = load_kitchen(kitchen)
+    others = [name for name in layout.object_names() if name not in layout.start.always]
+    count = min(layout.start.others, len(others))
+    drawn = np.random.default_rng(seed).choice(others, count, replace=False).tolist()
+    return Scenario(kitchen=kitchen, objects=dict.fromkeys([*layout.start.always, *drawn], COUNTER))
 
 
 def choices(expected: str | list[str]) -> list[str]:
     return [expected] if isinstance(expected, str) else expected
+
+
+def _found_from(file: Path, document: dict[str, Any]) -> Scenario:
+    """The paths in a scenario start at its own file."""
+    folder, kitchen = file.resolve().parent, document.get("kitchen")
+    if isinstance(kitchen, str):
+        try:
+            document["kitchen"] = kitchen_reference(kitchen, folder)
+        except Lmm3dpError as error:
+            raise Lmm3dpError(error.code, f"{file}: {error.message}") from error
+    scenario = validated(document, Scenario, file)
+    if not scenario.models:
+        return scenario
+    models = {name: kind.found_from(folder) for name, kind in scenario.models.items()}
+    return scenario.model_copy(update={"models": models})
 
 
 def _require(kind: str, name: str, valid: Collection[str]) -> None:
@@ -102,9 +128,9 @@ def _require(kind: str, name: str, valid: Collection[str]) -> None:
 
 def _check_names(part: Arrangement | Expectation, kitchen: Kitchen) -> None:
     for name, places in part.objects.items():
-        _require("object", name, object_names())
+        _require("object", name, kitchen.object_names())
         for place in choices(places):
-            _require(f"place for {name}", place, set(kitchen.places) - {name})
+            _require(f"place for {name}", place, {GRIPPER, *kitchen.destinations} - {name})
     for name, state in part.fixtures.items():
         _require("fixture", name, kitchen.fixtures)
         _require(f"state of {name}", state, [*kitchen.fixtures[name], AJAR])
@@ -116,7 +142,7 @@ def _check_supports(objects: dict[str, str], kitchen: Kitchen) -> None:
     for name, place in objects.items():
         if not kitchen.fits(name, place):
             raise ValueError(f"{name} does not fit in {place}")
-        if place in object_kinds() and objects.get(place, name) in (name, GRIPPER):
+        if place in kitchen.objects and objects.get(place, name) in (name, GRIPPER):
             raise ValueError(f"{name} is in {place}, so give {place} somewhere to stand")
 
 

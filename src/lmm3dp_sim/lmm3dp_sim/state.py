@@ -7,13 +7,20 @@ from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.robot_model import pose_of
-from lmm3dp_sim.catalogue import Kitchen
+from lmm3dp_core.scene import COUNTER
+from lmm3dp_sim.blueprint import entrances, joint_ends
+from lmm3dp_sim.catalogue import UNIT, Kitchen
+from lmm3dp_sim.surfaces import Surface, sample_surface
+
+_ROOM_FOR_FINGERS = 0.035
 
 
 class TrueState:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, kitchen: Kitchen) -> None:
         self.model, self.data, self.kitchen = model, data, kitchen
         self.present: list[str] = []
+        self.entrances = entrances(kitchen)
+        self._surfaces: dict[str, Surface] = {}
 
     def body_id(self, name: str) -> int:
         return int(self.model.body(f"{name}/{name}").id)
@@ -24,8 +31,48 @@ class TrueState:
     def centre_of_mass(self, name: str) -> Array:
         return np.array(self.data.xipos[self.body_id(name)])
 
-    def body_pose(self, name: str) -> Pose:
-        return pose_of(self.data.body(f"kitchen/{name}"))
+    def surface(self, name: str) -> Surface:
+        """Of an object, in its own frame."""
+        if name not in self._surfaces:
+            self._surfaces[name] = sample_surface(self.model, self.body_id(name))
+        return self._surfaces[name]
+
+    def radius(self, name: str) -> float:
+        return float(np.linalg.norm(self.surface(name).points[:, :2], axis=1).max())
+
+    def room(self, name: str) -> float:
+        """The radius kept free around an object, so that a hand can get at it."""
+        return self.kitchen.objects[name].room or self.radius(name) + _ROOM_FOR_FINGERS
+
+    def goes_under_a_roof(self, name: str) -> bool:
+        return any(name in self.kitchen.shown_in(place) for place in self.entrances)
+
+    def way_into(self, place: str) -> Array:
+        """The level direction in which the hand enters a place that has a roof."""
+        return np.asarray(self.site_pose(f"place/{place}").rotation.apply(self.entrances[place]))
+
+    def unit_pose(self) -> Pose:
+        return pose_of(self.data.body(f"kitchen/{UNIT}"))
+
+    def on_counter(self, flat: Array) -> Array:
+        """Points (n, 3) of the counter's surface, at positions (n, 2) in the unit."""
+        points = self.unit_pose().apply(np.c_[flat, np.zeros(len(flat))])
+        points[:, 2] = self.counter_height()
+        return points
+
+    def counter_height(self) -> float:
+        site = self.model.site(f"kitchen/place/{COUNTER}")
+        return float(self.data.site_xpos[site.id, 2] - site.size[2])
+
+    def part_id(self, fixture: str) -> int:
+        """Of the body that a fixture's joint moves."""
+        return int(self.model.joint(f"kitchen/{fixture}").bodyid[0])
+
+    def part_pose(self, fixture: str) -> Pose:
+        return pose_of(self.data.body(self.part_id(fixture)))
+
+    def has_site(self, name: str) -> bool:
+        return bool(mujoco.mj_name2id(self.model, mujoco.mjtObj.mjOBJ_SITE, f"kitchen/{name}") >= 0)
 
     def site_pose(self, name: str) -> Pose:
         return pose_of(self.data.site(f"kitchen/{name}"))
@@ -35,23 +82,29 @@ class TrueState:
 
     def travel(self, fixture: str) -> float:
         """The share of its joint's range that a fixture stands at."""
-        joint = self.model.joint(f"kitchen/{fixture}")
-        return float(self.data.qpos[joint.qposadr[0]] / joint.range[1])
+        rest, far = joint_ends(self.model.joint(f"kitchen/{fixture}"))
+        return float(self.data.joint(f"kitchen/{fixture}").qpos[0] - rest) / (far - rest)
 
     def set_travel(self, fixture: str, travel: float) -> None:
-        joint = self.model.joint(f"kitchen/{fixture}")
-        self.data.qpos[joint.qposadr[0]] = travel * joint.range[1]
+        rest, far = joint_ends(self.model.joint(f"kitchen/{fixture}"))
+        self.data.joint(f"kitchen/{fixture}").qpos = rest + travel * (far - rest)
         mujoco.mj_forward(self.model, self.data)
 
     def swing(self, fixture: str) -> float:
         """The angle that a fixture turns through from end to end; 0 if it slides."""
         joint = self.model.joint(f"kitchen/{fixture}")
-        return float(joint.range[1]) * bool(joint.type[0] == mujoco.mjtJoint.mjJNT_HINGE.value)
+        is_hinge = joint.type[0] == mujoco.mjtJoint.mjJNT_HINGE.value
+        return float(np.ptp(joint.range)) if is_hinge else 0.0
+
+    def joint_axis(self, fixture: str) -> Array:
+        """Along or about which a fixture leaves its rest."""
+        rest, far = joint_ends(self.model.joint(f"kitchen/{fixture}"))
+        return np.asarray(np.sign(far - rest) * self.data.joint(f"kitchen/{fixture}").xaxis)
 
     def fixture_motion(self, fixture: str, travel: float) -> Pose:
         """The rigid motion that would bring a fixture from where it stands to `travel`."""
         joint = self.model.joint(f"kitchen/{fixture}")
-        step = (travel - self.travel(fixture)) * joint.range[1] * self.data.xaxis[joint.id]
+        step = (travel - self.travel(fixture)) * np.ptp(joint.range) * self.joint_axis(fixture)
         if not self.swing(fixture):
             return Pose(step, Rotation.identity())
         turn, hinge = Rotation.from_rotvec(step), self.data.xanchor[joint.id]
@@ -79,5 +132,5 @@ class TrueState:
         site, pose = self.model.site(f"kitchen/place/{place}"), self.site_pose(f"place/{place}")
         return [
             Pose(pose.apply([x, y, -site.size[2]]), pose.rotation)
-            for x, y in self.kitchen.spots[place]
+            for x, y in self.kitchen.places[place].spots
         ]

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lmm3dp_core.scene import COUNTER, GRIPPER
-from lmm3dp_sim.catalogue import AJAR, kitchens, object_kinds, object_names
+from lmm3dp_sim.blueprint import entrances
+from lmm3dp_sim.catalogue import AJAR, OPEN, Kitchen, load_kitchen
 from lmm3dp_sim.scenario import Expectation, Scenario
 
 _VERBS = {"open": "open", "closed": "close", "on": "turn on", "off": "turn off"}
-# As in the paper's Table 3, which leaves the other pairs to test composition.
-_SHOWN_IN_SINK, _SHOWN_BEHIND_DOOR = ("pineapple", "starfruit"), ("pineapple", "duck")
 
 
 @dataclass(frozen=True)
@@ -18,30 +17,47 @@ class Task:
     kitchen: str
     verb: str  # grasp, place, or the state to bring a fixture to
     target: str
+    out_of: str = ""  # the place with a roof that a grasp takes its object from
 
     @property
     def instruction(self) -> str:
         target = self.target.replace("_", " ")
         if self.verb == "place":
-            return f"place it {'on' if target in (COUNTER, 'stove') else 'in'} the {target}"
+            place = load_kitchen(self.kitchen).places.get(self.target)
+            is_surface = self.target == COUNTER or (place and place.surface)
+            return f"place it {'on' if is_surface else 'in'} the {target}"
         return f"{_VERBS.get(self.verb, self.verb)} the {target}"
+
+    @property
+    def name(self) -> str:
+        """No other task of its kitchen has the same."""
+        return f"{self.instruction} (from {self.out_of})" if self.out_of else self.instruction
 
 
 def scripted_tasks(kitchen: str) -> list[Task]:
-    """All that the demonstrator can show. The stove is left for users to teach."""
-    return [*demonstrated_tasks(kitchen), Task(kitchen, "on", "stove")]
+    """All that the demonstrator can show."""
+    layout = load_kitchen(kitchen)
+    untaught = [
+        Task(kitchen, list(layout.fixtures[name])[-1], name) for name in layout.left_to_teach
+    ]
+    return demonstrated_tasks(kitchen) + untaught
 
 
 def demonstrated_tasks(kitchen: str) -> list[Task]:
-    """Those that the shipped checkpoint has seen."""
-    layout = kitchens()[kitchen]
+    """Those that `train` records."""
+    layout = load_kitchen(kitchen)
     return [
-        *(Task(kitchen, "grasp", name) for name in object_names()),
-        *(Task(kitchen, "place", place) for place in layout.places if place != GRIPPER),
+        *(Task(kitchen, "grasp", name) for name in layout.object_names()),
+        *(
+            Task(kitchen, "grasp", name, place)
+            for place in entrances(layout)
+            for name in layout.shown_in(place)
+        ),
+        *(Task(kitchen, "place", place) for place in layout.destinations if layout.shown_in(place)),
         *(
             Task(kitchen, state, fixture)
             for fixture, states in layout.fixtures.items()
-            if fixture != "stove"
+            if fixture not in layout.left_to_teach
             for state in states
         ),
     ]
@@ -49,15 +65,19 @@ def demonstrated_tasks(kitchen: str) -> list[Task]:
 
 def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> Scenario:
     """The scene for a task's demonstration number `index`: its subject, amid other objects."""
-    layout = kitchens()[task.kitchen]
+    layout = load_kitchen(task.kitchen)
     fixtures = {name: str(rng.choice(list(states))) for name, states in layout.fixtures.items()}
     if task.verb == "grasp":
         # Every other one starts on the counter.
-        others = _containers_for(task.target, task.kitchen)
-        objects = {task.target: others[index // 2 % len(others)] if index % 2 else COUNTER}
+        roofed = entrances(layout)
+        others = [at for at in _containers_for(task.target, layout) if at not in roofed] or [
+            COUNTER
+        ]
+        start = others[index // 2 % len(others)] if index % 2 else COUNTER
+        objects = {task.target: task.out_of or start}
         expect = Expectation(objects={task.target: GRIPPER})
     elif task.verb == "place":
-        shown = _shown_in(task)
+        shown = layout.shown_in(task.target)
         objects = {shown[index % len(shown)]: GRIPPER}
         expect = Expectation(objects=dict.fromkeys(objects, task.target))
     else:
@@ -66,17 +86,19 @@ def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> 
         expect = Expectation(fixtures={task.target: task.verb})
 
     in_use = {*objects.values(), task.target if task.verb == "place" else GRIPPER}
-    fixtures |= {place: "open" for place in in_use if layout.has_door(place)}
-    objects |= {place: COUNTER for place in in_use if place in object_kinds()}
-    for name in rng.permutation([name for name in object_names() if name not in objects])[:4]:
+    fixtures |= {place: OPEN for place in in_use if layout.has_door(place)}
+    objects |= {place: COUNTER for place in in_use if place in layout.objects}
+    for name in rng.permutation([each for each in layout.object_names() if each not in objects])[
+        :4
+    ]:
         # A second object may join a place in use, where that has a spot for it.
-        shared = index % 3 == 2 and task.verb == "place" and not object_kinds()[name].bowl
+        shared = index % 3 == 2 and task.verb == "place" and not layout.objects[name].bowl
         free = [
             place
-            for place in _containers_for(name, task.kitchen)
-            if place in layout.spots
+            for place in _containers_for(name, layout)
+            if place in layout.places
             and place not in objects.values()
-            and (place not in in_use or (shared and len(layout.spots[place]) > 1))
+            and (place not in in_use or (shared and len(layout.places[place].spots) > 1))
         ]
         joins = [place for place in free if place in in_use]
         objects[name] = str(
@@ -92,27 +114,9 @@ def demonstration_scenario(task: Task, index: int, rng: np.random.Generator) -> 
     )
 
 
-def _containers_for(name: str, kitchen: str) -> list[str]:
+def _containers_for(name: str, layout: Kitchen) -> list[str]:
     """The places besides the counter that an object fits in."""
-    layout = kitchens()[kitchen]
-    sink, *others = layout.spots
-    first_bowl, *other_bowls = (
-        bowl for bowl, kind in object_kinds().items() if kind.bowl and bowl != name
-    )
-    # In this order, ten demonstrations reach a sink, a bowl and a drawer.
-    return [
-        place
-        for place in (sink, first_bowl, *others[::-1], *other_bowls)
-        if layout.fits(name, place)
-    ]
-
-
-def _shown_in(task: Task) -> list[str]:
-    if task.target == "sink":
-        return list(_SHOWN_IN_SINK)
-    if kitchens()[task.kitchen].has_door(task.target):
-        return list(_SHOWN_BEHIND_DOOR)
-    if task.target in object_kinds():
-        fitting = [name for name, kind in object_kinds().items() if kind.fits_in_bowl]
-        return [name for name in reversed(fitting) if name != task.target]
-    return object_names()
+    places, bowls = list(layout.places), [bowl for bowl in layout.bowls if bowl != name]
+    # In this order, ten demonstrations reach the first place, a bowl and the last places.
+    ordered = places[:1] + bowls[:1] + places[:0:-1] + bowls[1:]
+    return [place for place in ordered if layout.fits(name, place)]

@@ -8,7 +8,6 @@ from lmm3dp_core.observation import Observation, RobotState
 from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_core.settings import Settings
 from lmm3dp_sim.cameras import Cameras
-from lmm3dp_sim.catalogue import kitchens, object_names
 from lmm3dp_sim.franka import CONTROL_PERIOD, MAX_WIDTH, MockArm, MockGripper
 from lmm3dp_sim.judge import place_of
 from lmm3dp_sim.layout import set_fixtures, set_objects
@@ -33,21 +32,25 @@ class World:
     ) -> None:
         """Unless `exact`, objects that do not fit together are left as they fall."""
         self._rng, sensor_rng = np.random.default_rng(seed).spawn(2)
-        toys = self._rng.choice(object_names(toys=True), scenario.distractors, replace=False)
+        self._robot, kitchen = settings.robot, scenario.layout
+        toys = self._rng.choice(
+            kitchen.object_names(toys=True), scenario.distractors, replace=False
+        )
         objects = scenario.objects | dict.fromkeys(toys.tolist(), COUNTER)
         arriving = [name for change in scenario.disturbances for name in change.objects]
         names = dict.fromkeys([*objects, *arriving])
-        model = build_model(scenario.kitchen, names, self._rng, with_board)
+        model = build_model(kitchen, settings.robot, names, self._rng, with_board)
         data = mujoco.MjData(model)
 
-        kitchen = kitchens()[scenario.kitchen]
         self._model, self._data = model, data
         self._shown_when_on: dict[str, list[int]] = {}
         for geom in range(model.ngeom):
             if (name := model.geom(geom).name).startswith("kitchen/shows/"):
-                self._shown_when_on.setdefault(name.split("/")[2], []).append(geom)
+                fixture = name.split("/")[2]
+                if "on" in kitchen.fixtures.get(fixture, {}):
+                    self._shown_when_on.setdefault(fixture, []).append(geom)
         self.true_state = TrueState(model, data, kitchen)
-        self.cameras = Cameras(model, data, sensor_rng)
+        self.cameras = Cameras(model, data, kitchen, sensor_rng)
 
         at_rest = {name: next(iter(states)) for name, states in kitchen.fixtures.items()}
         start = Arrangement(objects=objects, fixtures=at_rest | scenario.fixtures)
@@ -70,7 +73,7 @@ class World:
             self._model.geom_group[geoms] = 0 if is_on else 5
 
     def robot_state(self) -> RobotState:
-        return RobotState(self.arm.positions, self.gripper.width)
+        return self._robot.state(self.arm.positions, self.gripper.width)
 
     def observe(self) -> Observation:
         frames = {name: self.cameras.capture(name) for name in self.cameras.names}

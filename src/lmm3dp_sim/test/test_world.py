@@ -8,13 +8,14 @@ from lmm3dp.paths import SETTINGS
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.settings import load_settings
 from lmm3dp_sim.cameras import MIN_RANGE
-from lmm3dp_sim.catalogue import object_names
+from lmm3dp_sim.catalogue import load_kitchen
 from lmm3dp_sim.judge import true_scene, unmet
 from lmm3dp_sim.layout import set_objects
 from lmm3dp_sim.scenario import Arrangement, Disturbance, Expectation, Scenario
 from lmm3dp_sim.world import World
 
 CELL = load_settings(SETTINGS)
+OBJECTS = load_kitchen("first").object_names()
 SPREAD_OUT = Scenario(
     objects={
         "pineapple": "sink",
@@ -28,7 +29,7 @@ SPREAD_OUT = Scenario(
     fixtures={"left_drawer": "open", "right_drawer": "ajar", "faucet": "on", "stove": "off"},
     distractors=2,
 )
-CROWDED = Scenario(objects=dict.fromkeys(object_names(), "counter"), distractors=2)
+CROWDED = Scenario(objects=dict.fromkeys(OBJECTS, "counter"), distractors=2)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -43,7 +44,7 @@ def test_the_settled_scene_is_the_one_asked_for(scenario, seed):
 
 def test_a_scene_that_does_not_settle_as_asked_is_refused():
     with pytest.raises(Lmm3dpError, match=r"no room for \w+ in sink"):
-        World(CELL, Scenario(objects=dict.fromkeys(object_names(), "sink")), 0)
+        World(CELL, Scenario(objects=dict.fromkeys(OBJECTS, "sink")), 0)
 
 
 def test_the_judge_names_what_is_wrong():

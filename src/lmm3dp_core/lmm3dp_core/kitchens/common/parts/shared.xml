@@ -1,6 +1,4 @@
-<!-- A `place/` site is the volume of a place, its bottom the surface to rest on. A `handle/` site is
-     where a fixture is gripped, with the fingers closing along its x axis. A geom named `shows/`
-     appears while its fixture is on. -->
+<!-- The defaults, materials and walls of both toy kitchens. -->
 <mujoco>
   <default>
     <geom type="box" density="300" solref="0.01 1"/>
@@ -14,9 +12,11 @@
     <material name="black" rgba="0.1 0.1 0.11 1"/>
     <material name="water" rgba="0.3 0.72 1 1" emission="0.3"/>
     <material name="flame" rgba="1 0.25 0.05 1" emission="0.8"/>
+    <texture name="tiles" type="2d" builtin="flat" mark="edge" width="32" height="32" rgb1="0.8 0.9 0.93" markrgb="1 1 1"/>
+    <material name="tiles" texture="tiles" texrepeat="16 16" texuniform="true"/>
   </asset>
-  <contact>
-    <exclude body1="unit" body2="faucet"/>
-    <exclude body1="unit" body2="stove"/>
-  </contact>
+  <worldbody>
+    <geom type="plane" pos="-0.36 0 0.4" zaxis="1 0 0" size="1 2 1" material="tiles" contype="0" conaffinity="0"/>
+    <geom type="plane" pos="0 0.95 0.4" zaxis="0 -1 0" size="2 1 1" material="tiles" contype="0" conaffinity="0"/>
+  </worldbody>
 </mujoco>

@@ -1,5 +1,5 @@
 <mujoco model="first">
-  <include file="parts/shared.xml"/>
+  <include file="../common/parts/shared.xml"/>
   <asset>
     <material name="wood" rgba="0.84 0.72 0.55 1" specular="0"/>
     <material name="paint" rgba="0.96 0.95 0.9 1"/>
@@ -23,11 +23,11 @@
       </replicate>
       <site name="place/counter" pos="0.3 0.065 0.035" size="0.6 0.775 0.035"/>
 
-      <frame pos="0.46 -0.41 0"><include file="parts/sink.xml"/></frame>
-      <frame pos="0.53 -0.6 0"><include file="parts/spout.xml"/></frame>
-      <frame pos="0.31 -0.63 0"><include file="parts/lever.xml"/></frame>
-      <frame pos="0.15 -0.39 0"><include file="parts/stove.xml"/></frame>
-      <frame pos="0.12 -0.55 0"><include file="parts/button.xml"/></frame>
+      <frame pos="0.46 -0.41 0"><include file="../common/parts/sink.xml"/></frame>
+      <frame pos="0.53 -0.6 0"><include file="../common/parts/spout.xml"/></frame>
+      <frame pos="0.31 -0.63 0"><include file="../common/parts/lever.xml"/></frame>
+      <frame pos="0.15 -0.39 0"><include file="../common/parts/stove.xml"/></frame>
+      <frame pos="0.12 -0.55 0"><include file="../common/parts/button.xml"/></frame>
 
       <!-- The chest of drawers. -->
       <geom pos="0.4 0.66 0.135" size="0.225 0.14 0.006" material="paint"/>
@@ -60,8 +60,4 @@
       </body>
     </body>
   </worldbody>
-  <contact>
-    <exclude body1="unit" body2="left_drawer"/>
-    <exclude body1="unit" body2="right_drawer"/>
-  </contact>
 </mujoco>

@@ -1,5 +1,5 @@
 <mujoco model="second">
-  <include file="parts/shared.xml"/>
+  <include file="../common/parts/shared.xml"/>
   <default>
     <default class="hinge"><joint axis="0 0 1" range="0 90" frictionloss="0.3" damping="0.4" armature="0.002"/></default>
   </default>
@@ -26,11 +26,11 @@
       <geom class="look" pos="0.3 0.725 -0.05" size="0.58 0.005 0.012" material="front"/>
       <site name="place/counter" pos="0.3 -0.065 0.035" size="0.6 0.815 0.035"/>
 
-      <frame pos="0.46 0.45 0"><include file="parts/sink.xml"/></frame>
-      <frame pos="0.53 0.64 0" euler="0 0 180"><include file="parts/spout.xml"/></frame>
-      <frame pos="0.28 0.66 0" euler="0 0 180"><include file="parts/lever.xml"/></frame>
-      <frame pos="0.15 0.38 0"><include file="parts/stove.xml"/></frame>
-      <frame pos="0.09 0.54 0"><include file="parts/button.xml"/></frame>
+      <frame pos="0.46 0.45 0"><include file="../common/parts/sink.xml"/></frame>
+      <frame pos="0.53 0.64 0" euler="0 0 180"><include file="../common/parts/spout.xml"/></frame>
+      <frame pos="0.28 0.66 0" euler="0 0 180"><include file="../common/parts/lever.xml"/></frame>
+      <frame pos="0.15 0.38 0"><include file="../common/parts/stove.xml"/></frame>
+      <frame pos="0.09 0.54 0"><include file="../common/parts/button.xml"/></frame>
 
       <!-- Corner cabinets, each from its hinge. A quarter-round shelf swings out with the door. -->
       <frame pos="0.51 -0.44 0" euler="0 0 35">
@@ -73,8 +73,4 @@
       </frame>
     </body>
   </worldbody>
-  <contact>
-    <exclude body1="unit" body2="left_cabinet"/>
-    <exclude body1="unit" body2="right_cabinet"/>
-  </contact>
 </mujoco>
