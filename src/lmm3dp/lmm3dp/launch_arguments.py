@@ -42,7 +42,7 @@ ARGUMENTS = {
     "profile": Argument("A robot of config/robots, or such a file; fr3 for robot:=franka."),
     "robot_ip": Argument("The address of the Franka's control unit."),
     "front_serial": Argument(
-        "The serial number of the RealSense `front`, if the settings lack it."
+        "The serial number of the RealSense `front`, in place of the settings'."
     ),
     "wrist_serial": Argument("The same for `wrist`, the one on the hand."),
     "calibration": Argument("The cameras' poses; by default the file that `calibrate` writes."),
