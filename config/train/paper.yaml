@@ -9,6 +9,7 @@ field: {patch_share: 0.45}
 
 policy:
   use_votes: false
+  rotation: euler
   # The paper's is CLIP's. Name one with safetensors weights, and give its `text_channels`.
   text_encoder: google/siglip-base-patch16-224
 

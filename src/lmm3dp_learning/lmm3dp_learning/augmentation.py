@@ -9,20 +9,21 @@ from lmm3dp_learning.dataset import Batch
 from lmm3dp_learning.recipe import Augmentation
 from lmm3dp_perception.pointnext import take
 
-_SMALL_TURN = math.radians(8)
 # How far off the hand may be after an approach or a contact, and at the start of a skill.
 _APPROACH_SHIFT, _APPROACH_TURN = 0.012, math.radians(10)
 _CONTACT_SHIFT, _CONTACT_TURN = 0.003, math.radians(2)
 _START_SHIFT = 0.04
 # Now and then an empty hand has gone well astray, and must find its way back.
 _ASTRAY_SHARE, _ASTRAY_SHIFT = 0.2, 0.03
+_TILT_SHARE = 0.3  # of that turn, about any axis
+_TWIN_SHARE = 0.15
 _WIDTH_NOISE = 0.002
 _DECOY_RADIUS, _DECOY_DISTANCE = 0.04, 0.15
 
 
 def augment(batch: Batch, config: Augmentation) -> Batch:
     if config.hand_jitter:
-        batch = _jitter_hand(batch)
+        batch = _swap_twins(_jitter_hand(batch))
     batch = _move(batch, config)
     return _vary_looks(_paint_decoys(batch, config.decoys), config)
 
@@ -43,7 +44,8 @@ def _paint_decoys(batch: Batch, count: int) -> Batch:
 def _move(batch: Batch, config: Augmentation) -> Batch:
     """Shifts scene and labels, and turns them about the vertical, wherever that axis stands."""
     geometry, labels = batch.geometry, batch.labels
-    limit = torch.where(batch.turns_freely, math.pi, _SMALL_TURN) * config.turn
+    limit = torch.where(batch.turns_freely, config.free_turn_degrees, config.turn_degrees)
+    limit = limit.float().deg2rad() * config.turn
     turn = _yaw(limit * (2 * torch.rand_like(limit) - 1))
     shift = config.shift * (2 * torch.rand_like(labels.position) - 1)
 
@@ -77,14 +79,26 @@ def _jitter_hand(batch: Batch) -> Batch:
     offset = shift[:, None] * torch.randn_like(labels.hand_position)
     # A held object stays where it is in the cloud, so the hand must stay with it.
     offset = torch.where(holding[:, None] & (labels.step == 0)[:, None], offset / 8, offset)
+    generators = torch.randn_like(labels.hand_rotation).triu(1) * turn[:, None, None]
+    tilt = torch.linalg.matrix_exp(_TILT_SHARE * (generators - generators.mT))
     return batch._replace(
         labels=labels._replace(
             hand_position=labels.hand_position + offset,
-            hand_rotation=_yaw(turn * torch.randn_like(turn)) @ labels.hand_rotation,
+            hand_rotation=tilt @ _yaw(turn * torch.randn_like(turn)) @ labels.hand_rotation,
             gripper_width=labels.gripper_width
             + holding * _noise(labels.gripper_width, _WIDTH_NOISE),
         )
     )
+
+
+def _swap_twins(batch: Batch) -> Batch:
+    """A hand that arrived as its twin goes on as its twin, while it is in touch with anything."""
+    labels = batch.labels
+    in_touch = labels.holding.bool() | ~labels.flags[:, 1].bool()
+    swapped = in_touch & (labels.step > 0) & (torch.rand_like(labels.step) < _TWIN_SHARE)
+    signs = torch.where(swapped[:, None, None], labels.step.new_tensor([-1, -1, 1]), 1)
+    hand, keyframe = labels.hand_rotation * signs, labels.rotation * signs
+    return batch._replace(labels=labels._replace(hand_rotation=hand, rotation=keyframe))
 
 
 def _vary_looks(batch: Batch, config: Augmentation) -> Batch:

@@ -21,8 +21,8 @@ from lmm3dp_policy.language import TextEncoder
 # A skill's last keyframe only backs away, and is quickly learned.
 _LAST_KEYFRAME_WEIGHT = 0.15
 _OWN_WORDING = 0.4
-# Unless this share of a task's demonstrations start at about one yaw, it follows an object's.
-_STEADY_SHARE, _SAME_YAW = 0.7, np.radians(12)
+# Unless this share of a task's demonstrations start turned alike, the hand follows an object.
+_STEADY_SHARE, _SAME_TURN = 0.7, np.radians(12)
 
 _text_encoder = lru_cache(1)(TextEncoder)
 
@@ -49,7 +49,7 @@ class KeyframeDataset:
         """Those of `paths` that are `new` fill the recipe's `new_share` of each batch."""
         is_new: list[bool] = []
         shown: list[tuple[str, Steps]] = []
-        closing_axes = defaultdict(list)
+        first_rotations = defaultdict(list)
         for path in paths:
             with safetensors.safe_open(path, "pt") as file:
                 tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
@@ -59,18 +59,18 @@ class KeyframeDataset:
             ]
             shown.append((instruction, steps))
             is_new += [path in new] * len(steps)
-            closing_axes[instruction].append(complex(*tensors["rotation"][0, :2, 1]))
-        equalise_pulls(shown)
+            first_rotations[instruction].append(tensors["rotation"][0])
+        equalise_pulls(shown, recipe.lengthen_pulls_under)
         self._steps = [(instruction, step) for instruction, steps in shown for step in steps]
         self._turns_freely = {
-            instruction: not _is_steady(axes) for instruction, axes in closing_axes.items()
+            instruction: not _is_steady(turns) for instruction, turns in first_rotations.items()
         }
         encoder = _text_encoder(recipe.policy.text_encoder)
         self._texts = {
             instruction: [
                 encoder.encode(wording) for wording in reword(instruction, recipe.rewordings)
             ]
-            for instruction in closing_axes
+            for instruction in first_rotations
         }
         weights = np.array(
             [_LAST_KEYFRAME_WEIGHT if step["flags"][2] else 1 for _, step in self._steps]
@@ -116,7 +116,8 @@ class KeyframeDataset:
         )
 
 
-def _is_steady(closing_axes: list[complex]) -> bool:
-    twins_alike = np.square(closing_axes)
-    agree = np.abs(np.angle(twins_alike[:, None] * twins_alike.conj())) < 2 * _SAME_YAW
-    return bool(agree.mean(1).max() >= _STEADY_SHARE)
+def _is_steady(rotations: list[Tensor]) -> bool:
+    axes = torch.stack(rotations)
+    _, closing, approach = torch.einsum("aik,bik->kab", axes, axes)
+    agree = torch.minimum(closing.abs(), approach) > np.cos(_SAME_TURN)
+    return bool(agree.float().mean(1).max() >= _STEADY_SHARE)

@@ -45,7 +45,7 @@ def cache_features(
 ) -> list[Path]:
     """One file a demonstration, named by all that it was made from."""
     field = recipe.field.model_dump_json(
-        include={"image_encoder", "grids", "patch_share", "points"}
+        include={"image_encoder", "grids", "patch_share", "points", "prefer_near"}
     )
     robot = (settings.robot.model, settings.robot.fingertips, settings.robot.grip)
     inputs = (_VERSION, field, recipe.samplings, recipe.color_variants, settings.workspace, robot)
@@ -70,7 +70,9 @@ def encode_observation(
 ) -> dict[str, Tensor]:
     """`patches` for each colour variant, and each part of `Geometry` for each sampling."""
     workspace = settings.workspace
-    cloud = build_cloud(observation, workspace, RobotModel(settings.robot))
+    cloud = build_cloud(
+        observation, workspace, RobotModel(settings.robot), recipe.field.prefer_near
+    )
     variants = [observation, *(_recolor(observation, rng) for _ in range(1, recipe.color_variants))]
     patches = [encode_images(variant, recipe.field, dino, workspace) for variant in variants]
     samplings = [

@@ -14,7 +14,7 @@ from lmm3dp_learning.network import JointNetwork
 from lmm3dp_learning.recipe import Recipe
 from lmm3dp_perception.weights import POLICY_FILE, Weights
 from lmm3dp_policy.proprioception import Proprioception
-from lmm3dp_policy.rotation_bins import to_rotation
+from lmm3dp_policy.transformer import ROTATION_CODES
 
 CLOSE_MILLIMETRES, CLOSE_DEGREES = 15, 15
 # How far the share of close keyframes may fall: of them all, and of one sentence's.
@@ -42,6 +42,7 @@ def measure_fit(checkpoint: Path, cached: list[Path], recipe: Recipe) -> list[Mi
     network.eval()
     dataset = KeyframeDataset(cached, recipe.model_copy(update={"rewordings": {}}))
     misses, rng = [], np.random.default_rng(0)
+    decode = ROTATION_CODES[recipe.policy.rotation].decode
     for index in range(len(dataset)):
         batch = dataset.batch([index], rng)
         labels, features = batch.labels, network.field(batch.patches, batch.geometry)
@@ -50,7 +51,7 @@ def measure_fit(checkpoint: Path, cached: list[Path], recipe: Recipe) -> list[Mi
         )
         said = network.policy(batch.geometry.points, features, batch.text, arm)
         shown = Rotation.from_matrix(labels.rotation[0].numpy())
-        turn = shown.inv() * nearest_twin(to_rotation(said.rotation[0]), shown)
+        turn = shown.inv() * nearest_twin(decode(said.rotation[0], shown), shown)
         misses.append(
             Miss(
                 dataset.step(index)[0],

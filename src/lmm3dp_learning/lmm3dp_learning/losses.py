@@ -1,14 +1,13 @@
 """The paper's behaviour-cloning loss, and the terms that supervise every point."""
 
 import torch
-from scipy.spatial.transform import Rotation
 from torch import Tensor
 from torch.nn import functional
 
 from lmm3dp_learning.labels import Labels
 from lmm3dp_perception.pointnext import take
-from lmm3dp_policy.rotation_bins import soft_labels, to_angles
-from lmm3dp_policy.transformer import Prediction
+from lmm3dp_policy.config import PolicyConfig
+from lmm3dp_policy.transformer import ROTATION_CODES, Prediction
 
 _ANCHOR_SPREAD, _VOTER_SPREAD = 0.03, 0.05
 _ELSEWHERE = 0.11
@@ -16,12 +15,11 @@ _QUERY_LABEL_SPREAD = 1 / 8  # of a ball's radius
 
 
 def losses(
-    prediction: Prediction, points: Tensor, labels: Labels, use_votes: bool
+    prediction: Prediction, points: Tensor, labels: Labels, config: PolicyConfig
 ) -> dict[str, Tensor]:
     """Named terms, to be summed."""
     distances = (points - labels.anchor[:, None]).norm(dim=-1)
-    angles = to_angles(Rotation.from_matrix(labels.rotation.cpu().numpy()))
-    rotation = soft_labels(labels.rotation.new_tensor(angles))
+    rotation_loss = ROTATION_CODES[config.rotation].loss
     terms = {
         "relevance": _cross_entropy(
             prediction.relevance, relevance_labels(points, labels.anchor)
@@ -39,16 +37,17 @@ def losses(
                 for level in prediction.levels
             ]
         ).mean(),
-        "rotation": _cross_entropy(prediction.rotation, rotation).sum(-1).mean(),
+        "rotation": rotation_loss(prediction.rotation, labels.rotation).mean(),
         "flags": 3 * functional.binary_cross_entropy_with_logits(prediction.flags, labels.flags),
-        "twist": functional.smooth_l1_loss(prediction.twist, labels.twist, beta=0.2),
     }
-    if use_votes:
+    if prediction.twist is not None:
+        terms["twist"] = functional.smooth_l1_loss(prediction.twist, labels.twist, beta=0.2)
+    if config.use_votes:
         votes, near = prediction.votes, take(distances[..., None], prediction.zoom)[..., 0]
         voters = _bell(near, _VOTER_SPREAD)
         errors = (votes.positions - labels.position[:, None]).norm(dim=-1)
         spreads = errors.detach() / votes.spreads + 3 * votes.spreads.log()
-        rotations = _cross_entropy(prediction.point_rotations, rotation[:, None]).sum(-1)
+        rotations = rotation_loss(prediction.point_rotations, labels.rotation[:, None])
         terms |= {
             "votes": 30 * (voters * errors).sum(-1).mean(),
             "consensus": 30 * (votes.mean() - labels.position).norm(dim=-1).mean(),

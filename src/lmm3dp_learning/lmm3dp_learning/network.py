@@ -23,6 +23,7 @@ _THINNING = 5
 class JointNetwork(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
+        self.recipe = recipe
         self.field = FieldNetwork(recipe.field)
         self.policy = KeyframeTransformer(recipe.policy, recipe.field.width)
 
@@ -52,7 +53,8 @@ class JointNetwork(nn.Module):
 
     def load(self, weights: Weights) -> None:
         for name, half in (("field", self.field), ("policy", self.policy)):
-            if (stored := weights.config(name, type(half.config))) != half.config:
+            stored, free = weights.config(name, type(half.config)), {"decline"}
+            if stored.model_dump(exclude=free) != half.config.model_dump(exclude=free):
                 raise Lmm3dpError(
                     ErrorCode.BAD_CONFIGURATION,
                     f"To start from that checkpoint, the recipe's `{name}` must be "
@@ -66,4 +68,4 @@ class JointNetwork(nn.Module):
             "field": (self.field.config, self.field),
             "policy": (self.policy.config, self.policy),
         }
-        save_weights(checkpoint / POLICY_FILE, parts)
+        save_weights(checkpoint / POLICY_FILE, parts, recipe=self.recipe)

@@ -10,14 +10,13 @@ from itertools import pairwise
 
 from torch import Tensor
 
-_ENOUGH_TO_LEARN_FROM = 8
 _STOPPED_SHORT = 0.002
 
 Steps = list[dict[str, Tensor]]
 
 
-def equalise_pulls(demonstrations: Iterable[tuple[str, Steps]]) -> None:
-    """Changes the labels of each instruction's steps in place."""
+def equalise_pulls(demonstrations: Iterable[tuple[str, Steps]], enough: int) -> None:
+    """Changes the labels in place, for each instruction that has not `enough` to learn from."""
     pulls = defaultdict(list)
     for instruction, steps in demonstrations:
         for number, (step, following) in enumerate(pairwise(steps)):
@@ -25,7 +24,7 @@ def equalise_pulls(demonstrations: Iterable[tuple[str, Steps]]) -> None:
                 aim = step["position"] - step["hand_position"]
                 left = (step["position"] - following["hand_position"]) @ aim / aim.norm()
                 pulls[instruction, number].append((step, aim, left > _STOPPED_SHORT))
-    for group in (group for group in pulls.values() if len(group) < _ENOUGH_TO_LEARN_FROM):
+    for group in (group for group in pulls.values() if len(group) < enough):
         longest = max(float(aim.norm()) for _, aim, _ in group)
         for step, aim, stopped in group:
             if stopped:

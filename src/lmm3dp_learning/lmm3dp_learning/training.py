@@ -58,7 +58,7 @@ class Trainer:
         size = max(1, recipe.batch_size // accelerator.num_processes)
         batch = augment(self._dataset.draw(size, rng).to(accelerator.device), recipe.augmentation)
         prediction, points = self._parallel(batch)
-        terms = losses(prediction, points, batch.labels, recipe.policy.use_votes)
+        terms = losses(prediction, points, batch.labels, recipe.policy)
         self.network.zero_grad()
         accelerator.backward(sum(terms.values()))
         if not accelerator.clip_grad_norm_(self.network.parameters(), 5.0).isfinite():

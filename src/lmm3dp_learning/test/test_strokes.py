@@ -17,5 +17,5 @@ def pull(length, short_by):
 )
 def test_only_a_few_pulls_that_end_at_a_stop_are_lengthened(others, short_by, aim):
     shown = [pull(0.1, short_by), *(pull(0.25, short_by) for _ in range(others))]
-    equalise_pulls(shown)
+    equalise_pulls(shown, 8)
     assert shown[0][1][0]["position"].tolist() == pytest.approx([aim, 0, 0])

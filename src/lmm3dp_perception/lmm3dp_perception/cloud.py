@@ -17,6 +17,8 @@ VOXEL = 0.008
 _READING_SPACING, _SAMPLED_WIDTHS = VOXEL / 2, (320, 160)
 _SAME_SURFACE = 0.02  # share of the depth
 _MIN_POINTS = 200
+# Noise and calibration error grow with distance, so a far camera only blurs a near one's view.
+_MUCH_NEARER, _MISPLACED = 0.5, 0.04
 # A point with fewer neighbours than this in the 27 voxels around it is a stray reading.
 _MIN_NEIGHBOURS = 4
 
@@ -27,11 +29,16 @@ class Cloud:
     colors: Array  # (n, 3) float32, 0 to 1
 
 
-def build_cloud(observation: Observation, workspace: Box, robot: RobotModel) -> Cloud:
+def build_cloud(
+    observation: Observation, workspace: Box, robot: RobotModel, prefer_near: bool = False
+) -> Cloud:
+    """With `prefer_near`, a camera adds nothing to what a much nearer one sees."""
     merged = o3d.geometry.PointCloud()
     for name, frame in observation.frames.items():
         _check(name, frame)
-        merged += _back_project(frame, workspace)
+    for frame in observation.frames.values():
+        rivals = [other for other in observation.frames.values() if other is not frame]
+        merged += _back_project(frame, workspace, rivals if prefer_near else [])
     merged = merged.voxel_down_sample(VOXEL)
     points, colors = np.asarray(merged.points), np.asarray(merged.colors)
     kept = np.flatnonzero(~robot.covers(points, observation.robot))
@@ -54,7 +61,9 @@ def _check(name: str, frame: CameraFrame) -> None:
         )
 
 
-def _back_project(frame: CameraFrame, workspace: Box) -> o3d.geometry.PointCloud:
+def _back_project(
+    frame: CameraFrame, workspace: Box, rivals: list[CameraFrame]
+) -> o3d.geometry.PointCloud:
     step = _pixel_step(frame)
     depth = _smooth(np.nan_to_num(frame.depth[::step, ::step], nan=0, posinf=0, neginf=0))
     rows, columns = np.ogrid[: frame.depth.shape[0] : step, : frame.depth.shape[1] : step]
@@ -67,10 +76,24 @@ def _back_project(frame: CameraFrame, workspace: Box) -> o3d.geometry.PointCloud
     ]
     points = np.stack(axes, -1).reshape(-1, 3)
     kept = np.flatnonzero(workspace.contains(points) & (depth.ravel() > 0))
+    for rival in rivals:
+        kept = kept[~_seen_nearer(points.take(kept, 0), depth.take(kept), rival)]
     cloud = o3d.geometry.PointCloud(o3d.utility.Vector3dVector(points.take(kept, 0)))
     colors = frame.color[::step, ::step].reshape(-1, 3).take(kept, 0)
     cloud.colors = o3d.utility.Vector3dVector(colors / 255)
     return cloud
+
+
+def _seen_nearer(points: Array, depths: Array, rival: CameraFrame) -> Array:
+    """Which of the points, read at `depths`, a much nearer camera sees or sees through."""
+    local = rival.pose.inverse().apply(points)
+    near = np.flatnonzero((local[:, 2] > 0) & (local[:, 2] < _MUCH_NEARER * depths))
+    pixels = (local[near] / local[near, 2:] @ rival.intrinsics.T)[:, [1, 0]].round()
+    in_view = ((pixels >= 0) & (pixels < rival.depth.shape)).all(axis=1)
+    near, (rows, columns) = near[in_view], pixels[in_view].astype(int).T
+    surface, seen = rival.depth[rows, columns], np.zeros(len(points), bool)
+    seen[near] = np.isfinite(surface) & (surface > 0) & (local[near, 2] < surface + _MISPLACED)
+    return seen
 
 
 def _pixel_step(frame: CameraFrame) -> int:

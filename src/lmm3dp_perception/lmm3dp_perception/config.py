@@ -14,5 +14,6 @@ class FieldConfig(StrictModel):
     patch_share: float = Field(1, gt=0, le=1)  # of each grid, that DINO encodes
     points: int = Field(1280, ge=256)
     width: PositiveInt = 64
+    prefer_near: bool = True  # where cameras overlap, leave out one that is much further away
     use_dino: bool = True
     use_pointnext: bool = True

@@ -44,7 +44,7 @@ class FieldBuilder:
         early = with_features and self._overlaps
         encoding = self._encoder.submit(self._encode, observation) if early else None
         with stage("cloud"):
-            cloud = build_cloud(observation, self._workspace, self._robot)
+            cloud = build_cloud(observation, self._workspace, self._robot, self.config.prefer_near)
         points, features = np.empty((0, 3), "f4"), np.empty((0, self.config.width), "f4")
         if with_features:
             with stage("sampling"):

@@ -1,6 +1,7 @@
 """Versioned safetensors files that carry their own configuration."""
 
 import hashlib
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,18 +14,29 @@ from torch import Tensor, nn
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import ModelT, write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 POLICY_FILE = "policy.safetensors"
 
+# By part, what version 1 had no key for and did otherwise than today's default.
+VERSION_1: dict[str, dict[str, object]] = {
+    "field": {"prefer_near": False},
+    "policy": {"rotation": "euler"},
+}
 
-def save_weights(path: Path, parts: Mapping[str, tuple[pydantic.BaseModel, nn.Module]]) -> None:
-    """Each named part is a network, with the configuration that builds it."""
+
+def save_weights(
+    path: Path,
+    parts: Mapping[str, tuple[pydantic.BaseModel, nn.Module]],
+    **notes: pydantic.BaseModel,
+) -> None:
+    """Each named part is a network, with the configuration that builds it; `notes` have none."""
     tensors = {
         f"{name}.{key}": value.detach().cpu().contiguous()
         for name, (_, network) in parts.items()
         for key, value in network.state_dict().items()
     }
     metadata = {name: config.model_dump_json() for name, (config, _) in parts.items()}
+    metadata |= {name: note.model_dump_json() for name, note in notes.items()}
     metadata |= {"format_version": str(FORMAT_VERSION), "digest": _digest(tensors)}
     write_atomically(path, safetensors.torch.save(tensors, metadata))
 
@@ -41,7 +53,7 @@ class Weights:
         with self._reading(), safetensors.safe_open(path, "pt") as file:
             self._metadata: dict[str, str] = file.metadata() or {}
             self._tensors: dict[str, Tensor] = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-            version = int(self._metadata["format_version"])
+            self._version = version = int(self._metadata["format_version"])
         if version > FORMAT_VERSION:
             raise self._bad(f"has format version {version}, from a newer lmm3dp than this")
         self.digest = _digest(self._tensors)
@@ -50,7 +62,8 @@ class Weights:
 
     def config(self, part: str, model: type[ModelT]) -> ModelT:
         with self._reading():
-            return model.model_validate_json(self._metadata[part])
+            implied = VERSION_1.get(part, {}) if self._version == 1 else {}
+            return model.model_validate(implied | json.loads(self._metadata[part]))
 
     def fill(self, part: str, network: nn.Module) -> None:
         own = {key: value for key, value in self._tensors.items() if key.startswith(f"{part}.")}

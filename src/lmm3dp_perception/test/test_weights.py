@@ -27,7 +27,7 @@ def test_weights_come_back_with_their_configuration(saved):
         (lambda data: data[:-100], "damaged"),
         (lambda data: b"", "damaged"),
         (lambda data: data[:-40] + bytes(40), "digest"),
-        (lambda data: data.replace(b'"format_version":"1"', b'"format_version":"9"'), "newer"),
+        (lambda data: data.replace(b'"format_version":"2"', b'"format_version":"9"'), "newer"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused_by_name(saved, damage, cause):

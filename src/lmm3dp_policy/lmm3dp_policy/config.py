@@ -1,9 +1,20 @@
 """The shape of the keyframe transformer. It is saved with the weights."""
 
-from pydantic import PositiveInt
+from typing import Literal
+
+from pydantic import Field, PositiveInt
 
 from lmm3dp_core.files import StrictModel
 from lmm3dp_perception.encoders import TEXT_ENCODER
+
+
+class Decline(StrictModel):
+    """A skill does not start if its confidence that the target is in view is below these."""
+
+    # Targets in view mostly score over 0.9, and absent ones under 0.1.
+    empty_hand: float = Field(0.25, ge=0, le=1)
+    # A full hand may aim at a free spot on the counter, which has no landmark and so scores low.
+    full_hand: float = Field(0.02, ge=0, le=1)
 
 
 class PolicyConfig(StrictModel):
@@ -14,3 +25,6 @@ class PolicyConfig(StrictModel):
     layers: PositiveInt = 3
     zoom_points: PositiveInt = 128
     use_votes: bool = True
+    # `euler` is the paper's, and version 1's. It suits a hand that points about downward.
+    rotation: Literal["axes", "euler"] = "axes"
+    decline: Decline = Decline()

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from lmm3dp_perception.pointnext import Mlp
+from lmm3dp_policy.config import PolicyConfig
 
 
 class Attention(nn.Module):
@@ -39,18 +40,22 @@ class Attention(nn.Module):
 class OffsetCode(nn.Module):
     """Embeds offsets (..., 3), as they are and as waves of the given lengths in metres."""
 
-    def __init__(self, width: int, wavelengths: tuple[float, ...]) -> None:
+    def __init__(self, width: int, wavelengths: tuple[float, ...], config: PolicyConfig) -> None:
         super().__init__()
-        self.wavelengths = wavelengths
-        self.linear = nn.Linear(6 + 6 * len(wavelengths), width)
+        self.wavelengths, self.level = wavelengths, config.rotation == "euler"
+        moments = 2 if self.level else 5
+        self.linear = nn.Linear(4 + moments + 6 * len(wavelengths), width)
 
     def forward(self, offsets: Tensor) -> Tensor:
         phases = (offsets[..., None] * 2 * math.pi / offsets.new_tensor(self.wavelengths)).flatten(
             -2
         )
         # With these, an average over an object's points shows its long axis.
-        x, y, _ = offsets.split(1, -1)
+        x, y, z = offsets.split(1, -1)
         length = offsets.norm(dim=-1, keepdim=True)
-        moments = torch.cat([x * x - y * y, 2 * x * y], -1) / (length + 0.01)
+        products = [x * x - y * y, 2 * x * y]
+        if not self.level:
+            products += [2 * x * z, 2 * y * z, (2 * z * z - x * x - y * y) / math.sqrt(3)]
+        moments = torch.cat(products, -1) / (length + 0.01)
         plain = torch.cat([offsets, length, moments], -1) * 8 / max(self.wavelengths)
         return self.linear(torch.cat([plain, phases.sin(), phases.cos()], -1))

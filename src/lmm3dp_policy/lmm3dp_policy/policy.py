@@ -1,38 +1,38 @@
 """A checkpoint's policy half: from a feature field and an instruction to the next keyframe."""
 
+import dataclasses
 import math
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.geometry import Array, Pose, nearest_twin
+from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Choice, Keyframe
 from lmm3dp_core.robot_model import RobotModel, twin_with_room
 from lmm3dp_core.settings import RobotProfile
 from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_perception.weights import POLICY_FILE, Weights
-from lmm3dp_policy.config import PolicyConfig
+from lmm3dp_policy.config import Decline, PolicyConfig
 from lmm3dp_policy.language import TextEncoder
 from lmm3dp_policy.proprioception import Proprioception
-from lmm3dp_policy.rotation_bins import to_rotation
-from lmm3dp_policy.transformer import KeyframeTransformer
+from lmm3dp_policy.transformer import ROTATION_CODES, KeyframeTransformer
 
 # A skill that turns the wrist further than this must start with room for it.
 _LARGE_TWIST = math.radians(30)
 _POINTS_ON_RECORD = 80
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Decision:
     keyframe: Keyframe
     is_last: bool
     confidence: float  # 0 to 1: that what the instruction names is in view
     scored: tuple[Array, Array] | None = None  # the field's points (n, 3), and their logits (n,)
     checkpoint: str = ""
+    decline: Decline = dataclasses.field(default_factory=Decline)
 
     def as_choice(self, number: int) -> Choice:
         points, logits = self.scored or (np.empty((0, 3)), np.empty(0))
@@ -47,7 +47,7 @@ class Policy:
     def __init__(self, checkpoint: Path, robot: RobotProfile) -> None:
         weights = Weights(checkpoint / POLICY_FILE)
         config = weights.config("policy", PolicyConfig)
-        self._digest = weights.digest
+        self._digest, self._config = weights.digest, config
         self._network = KeyframeTransformer(config, weights.config("field", FieldConfig).width)
         weights.fill("policy", self._network)
         self._text, self._robot = TextEncoder(config.text_encoder), RobotModel(robot)
@@ -79,10 +79,10 @@ class Policy:
         prediction = self._network(points, features, self._text.encode(instruction)[None], arm)
         pose = Pose(
             prediction.levels[-1].best()[0].double().numpy(),
-            nearest_twin(to_rotation(prediction.rotation[0]), hand.rotation),
+            ROTATION_CODES[self._config.rotation].decode(prediction.rotation[0], hand.rotation),
         )
         gripper_open, avoid_collisions, is_last = (prediction.flags[0] > 0).tolist()
-        twist = float(prediction.twist[0])
+        twist = 0.0 if prediction.twist is None else float(prediction.twist[0])
         if avoid_collisions and not field.robot.holding and abs(twist) > _LARGE_TWIST:
             pose = Pose(pose.position, twin_with_room(pose, twist))
         confidence = float(prediction.relevance[0].logsumexp(0).sigmoid())
@@ -93,4 +93,5 @@ class Policy:
             confidence,
             (field.points, prediction.relevance[0].numpy()),
             self._digest,
+            self._config.decline,
         )

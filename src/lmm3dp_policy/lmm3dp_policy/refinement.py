@@ -49,7 +49,7 @@ class QueryRefinement(nn.Module):
     def __init__(self, config: PolicyConfig) -> None:
         super().__init__()
         self.use_votes = config.use_votes
-        self.position = OffsetCode(config.width, (0.4, 0.12))
+        self.position = OffsetCode(config.width, (0.4, 0.12), config)
         self.attend = Attention(config.width, config.heads)
         self.key = nn.Sequential(nn.LayerNorm(config.width), nn.Linear(config.width, config.width))
 

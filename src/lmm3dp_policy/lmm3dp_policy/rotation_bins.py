@@ -1,7 +1,8 @@
 """A hand's rotation as three Euler angles in 5-degree bins.
 
 The angles are taken from the hand pointing down, and the last is the spin about the approach
-axis, so the two twins of a grasp differ in that angle alone.
+axis, so the two twins of a grasp differ in that angle alone. They are singular for a hand that
+points along y, so `rotation_axes.py` is the default; these serve version 1 and the paper's recipe.
 """
 
 import math
@@ -11,14 +12,35 @@ import torch
 from scipy.spatial.transform import Rotation
 from torch import Tensor
 
-from lmm3dp_core.geometry import HAND_DOWN, Array
+from lmm3dp_core.geometry import HAND_DOWN, Array, nearest_twin
 
 BINS = 72
 HARMONICS = 4
+OUTPUTS = 2 + 6 * HARMONICS
 
 _ORDER = "YXZ"
 _CENTRES = torch.arange(BINS) * (2 * math.pi / BINS)
 _LABEL_SPREAD = math.radians(4)
+_LEVER = 0.025
+
+
+def vote(outputs: Tensor, around: Tensor, _hand: Tensor) -> tuple[Tensor, Tensor]:
+    """Each point's logits (batch, k, 3, BINS): by itself, and with its offset `around`."""
+    own = bin_logits(outputs[..., 2:])
+    # A point far out along an object says more about its axis than one at the middle.
+    leverage = (around[..., :2].norm(dim=-1, keepdim=True) / _LEVER).clamp(max=2)
+    return own, own + bearing_logits(around, 10 * leverage * outputs[..., :2])
+
+
+def loss(logits: Tensor, shown: Tensor) -> Tensor:
+    """Of logits (..., 3, BINS) against matrices (..., 3, 3)."""
+    angles = to_angles(Rotation.from_matrix(shown.reshape(-1, 3, 3).cpu().numpy()))
+    wanted = soft_labels(shown.new_tensor(angles).view(shown.shape[:-1]))
+    return -(wanted * logits.log_softmax(-1)).sum((-2, -1))
+
+
+def decode(logits: Tensor, hand: Rotation) -> Rotation:
+    return nearest_twin(to_rotation(logits), hand)
 
 
 def to_angles(rotation: Rotation) -> Array:

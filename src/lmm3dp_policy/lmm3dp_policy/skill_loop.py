@@ -14,11 +14,6 @@ from lmm3dp_core.settings import Settings
 from lmm3dp_perception.field import FeatureField
 from lmm3dp_policy.policy import Decision
 
-# Targets in view mostly score over 0.9, and absent ones under 0.1. A wrong refusal ends the task.
-MIN_CONFIDENCE = 0.25
-# A full hand may aim at a free spot on the counter, which has no landmark and so scores low.
-MIN_CONFIDENCE_HOLDING = 0.02
-
 _GRASP_ATTEMPTS = 2
 _BACK_OFF = 0.1
 # After these the arm and its sensors still work, so it can get out of the camera's way.
@@ -72,12 +67,14 @@ class SkillLoop:
         cancel: Event,
         report: Report | None,
     ) -> None:
-        least = MIN_CONFIDENCE_HOLDING if field.robot.holding else MIN_CONFIDENCE
         for step in range(self._settings.max_keyframes):
             raise_if_cancelled(cancel)
             decision = self._policy.decide(instruction, field, step)
             if report:
                 report(step, decision)
+            least = (
+                decision.decline.full_hand if field.robot.holding else decision.decline.empty_hand
+            )
             if step == 0 and decision.confidence < least:
                 raise Lmm3dpError(
                     ErrorCode.OBJECT_MISSING,

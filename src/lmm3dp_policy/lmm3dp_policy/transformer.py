@@ -6,15 +6,17 @@ import torch
 from torch import Tensor, nn
 
 from lmm3dp_perception.pointnext import Mlp, take
+from lmm3dp_policy import rotation_axes, rotation_bins
 from lmm3dp_policy.config import PolicyConfig
 from lmm3dp_policy.layers import Attention, OffsetCode
 from lmm3dp_policy.proprioception import FEATURES, Proprioception
 from lmm3dp_policy.refinement import Level, QueryRefinement, Votes
-from lmm3dp_policy.rotation_bins import HARMONICS, bearing_logits, bin_logits
 
 _HAND_REACH, _PEAK_RADIUS = 0.05, 0.04
-_VOTE_SCALE, _LEVER = 0.1, 0.025
-_ROTATION = 6 * HARMONICS
+_VOTE_SCALE = 0.1
+_POSITION_OUTPUTS = [3, 1, 1, 1]
+
+ROTATION_CODES = {"axes": rotation_axes, "euler": rotation_bins}
 
 
 class Guide(NamedTuple):
@@ -28,11 +30,27 @@ class Prediction(NamedTuple):
     relevance: Tensor  # (batch, n) logits: is this point where the keyframe acts?
     zoom: Tensor  # (batch, k) indices of the points looked at closely
     votes: Votes
-    point_rotations: Tensor  # (batch, k, 3, bins) logits
+    point_rotations: Tensor  # (batch, k, 3, ...) in the configuration's code
     levels: list[Level]  # coarse to fine; the last one's best is the position
-    rotation: Tensor  # (batch, 3, bins) logits
+    rotation: Tensor  # (batch, 3, ...) that they agree on
     flags: Tensor  # (batch, 3) logits: gripper open, avoid collisions, last keyframe
-    twist: Tensor  # (batch,) the turn about the approach axis that the skill has still to make
+    # (batch,) the turn about the approach axis that the skill has still to make. Euler angles
+    # need it to choose a twin.
+    twist: Tensor | None
+
+
+class HandFrame(nn.Module):
+    """Lets points see and vote along the hand's axes, so that a pull is the same either way up."""
+
+    def __init__(self, config: PolicyConfig) -> None:
+        super().__init__()
+        self.see = OffsetCode(config.width, (0.3,), config)
+        self.side = nn.Linear(3, config.width)
+        self.offset = nn.Sequential(nn.LayerNorm(config.width), nn.Linear(config.width, 3))
+        self.offset.get_parameter("1.weight").data /= 10
+
+    def forward(self, from_hand: Tensor, hand: Tensor) -> Tensor:
+        return self.see(from_hand @ hand) + self.side(hand[:, None, :, 0])
 
 
 class KeyframeTransformer(nn.Module):
@@ -51,18 +69,22 @@ class KeyframeTransformer(nn.Module):
         self.token = nn.Parameter(torch.zeros(1, 1, width))
         self.read_context = Attention(width, config.heads)
 
-        self.coarse_from_hand = OffsetCode(field_width, (1.0, 0.4))
+        self.coarse_from_hand = OffsetCode(field_width, (1.0, 0.4), config)
         self.modulation = Mlp(width, width, 3 * field_width)
         self.coarse = Mlp(field_width, field_width, field_width)
 
         self.widen = nn.Linear(field_width, width)
-        self.from_zoom, self.from_hand = OffsetCode(width, (0.4, 0.12)), OffsetCode(width, (0.8,))
+        self.from_zoom = OffsetCode(width, (0.4, 0.12), config)
+        self.from_hand = OffsetCode(width, (0.8,), config)
         self.blocks = nn.ModuleList(Attention(width, config.heads) for _ in range(config.layers))
-        head = Mlp(width, width, 8 + _ROTATION)
+        rotation_outputs = ROTATION_CODES[config.rotation].OUTPUTS
+        head = Mlp(width, width, sum(_POSITION_OUTPUTS) + rotation_outputs)
         head.get_parameter("2.weight").data /= 10  # so that the first votes are small
         self.point_head = nn.Sequential(nn.LayerNorm(width), head)
         self.refine = QueryRefinement(config)
         self.flag_head = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 4))
+        # Euler angles do not tell the twins apart, and so give the hand no frame of its own.
+        self.hand_frame = HandFrame(config) if config.rotation == "axes" else None
 
     def forward(
         self,
@@ -95,6 +117,8 @@ class KeyframeTransformer(nn.Module):
         local = (
             local + self.from_zoom(near - centre[:, None]) + self.from_hand(take(from_hand, zoom))
         )
+        if self.hand_frame:
+            local = local + self.hand_frame(take(from_hand, zoom), arm.rotation)
         tokens = torch.cat([context, local], 1)
         mask = nn.functional.pad(mask, (0, zoom.shape[1]), value=True)
         for block in self.blocks:
@@ -105,7 +129,8 @@ class KeyframeTransformer(nn.Module):
         # Fine: ever smaller balls of query points settle the position.
         levels = self.refine(token, local, centre, votes, guide.target if guide else None)
         flags, twist = self.flag_head(token[:, 0]).float().split([3, 1], -1)
-        return Prediction(relevance, zoom, votes, rotations, levels, rotation, flags, twist[:, 0])
+        to_turn = None if self.hand_frame else twist[:, 0]
+        return Prediction(relevance, zoom, votes, rotations, levels, rotation, flags, to_turn)
 
     def _context(
         self, text: Tensor, arm: Proprioception, features: Tensor, from_hand: Tensor
@@ -126,18 +151,18 @@ class KeyframeTransformer(nn.Module):
     ) -> tuple[Votes, Tensor, Tensor]:
         """The points' votes on the position, on the rotation, and the rotation they agree on."""
         with torch.autocast(near.device.type, enabled=False):
-            outputs = self.point_head(local.float())
-            offset, follow, weight, spread, bearing, rotation = outputs.split(
-                [3, 1, 1, 1, 2, _ROTATION], -1
+            code = ROTATION_CODES[self.config.rotation]
+            offset, follow, weight, spread, rotation = self.point_head(local.float()).split(
+                [*_POSITION_OUTPUTS, code.OUTPUTS], -1
             )
+            if self.hand_frame:
+                offset = offset + self.hand_frame.offset(local.float()) @ arm.rotation.mT
             # A lift goes from wherever the hand is, so a point may vote from there instead.
             origin = torch.lerp(near, arm.position[:, None], (4 * follow - 2).sigmoid())
             spreads = 0.002 + 0.02 * spread[..., 0].exp()
             votes = Votes(origin + _VOTE_SCALE * offset, weight[..., 0].log_softmax(-1), spreads)
-            rotations, around = bin_logits(rotation), near - votes.mean().detach()[:, None]
-            # A point far out along an object says more about its axis than one at the middle.
-            leverage = (around[..., :2].norm(dim=-1, keepdim=True) / _LEVER).clamp(max=2)
-            evidence = rotations + bearing_logits(around, 10 * leverage * bearing)
+            around = near - votes.mean().detach()[:, None]
+            rotations, evidence = code.vote(rotation, around, arm.rotation)
             return votes, rotations, (votes.log_weights.exp()[..., None, None] * evidence).sum(1)
 
 

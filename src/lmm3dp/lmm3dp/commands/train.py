@@ -54,6 +54,7 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp_learning.recipe import Recipe
     from lmm3dp_learning.training import make_accelerator, train_policy
     from lmm3dp_perception.scene_reader import READER_FILE
+    from lmm3dp_perception.weights import POLICY_FILE, Weights
 
     names, folder = _environments(args)
     toy = set(names) <= set(DEFAULT_KITCHENS)
@@ -61,6 +62,8 @@ def run(args: argparse.Namespace) -> int:
         raise bad_argument("--scene-reader is for the two toy kitchens. Others need none.")
     recipe = load_yaml(args.recipe, Recipe) if args.recipe else Recipe(**kitchen_recipe(folder))
     recipe = recipe.model_copy(update={"steps": args.steps or recipe.steps})
+    if args.start_from:
+        recipe = recipe.continuing(Weights(args.start_from / POLICY_FILE))
     if args.without:
         recipe = recipe.without(args.without)
     out = _checked_out(args.out, None if toy else folder)
