@@ -9,7 +9,7 @@ from typing import Any
 import pydantic
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_planner.journal import EVENTS_FILE, FORMAT_VERSION, runs_folder
+from lmm3dp_planner.journal import EVENTS_FILE, FORMAT_VERSION, recorded_runs, runs_folder
 from lmm3dp_planner.lmm.record import FILE_NAME, Exchange, Record
 
 
@@ -84,8 +84,8 @@ class Run:
 def find_run(name: str | None) -> Path:
     """By its name or its path; by default the latest."""
     if name is None:
-        if runs := sorted(runs_folder().glob(f"*/{EVENTS_FILE}")):
-            return runs[-1].parent
+        if runs := recorded_runs():
+            return runs[-1]
         raise Lmm3dpError(
             ErrorCode.BAD_FILE, f"{runs_folder()} holds no run yet. Run a task first."
         )

@@ -10,6 +10,7 @@ from lmm3dp_core.files import MAX_YAML_BYTES
 from lmm3dp_planner.journal import EVENTS_FILE, recorded_runs, runs_folder
 from lmm3dp_planner.memory import Memory, new_lesson
 from lmm3dp_planner.retention import Retention
+from lmm3dp_planner.run_record import find_run
 
 
 def test_whatever_is_exported_can_be_imported(home, monkeypatch):
@@ -58,5 +59,6 @@ def test_runs_are_in_the_order_they_began_and_a_renamed_one_is_kept():
         (runs_folder() / name / EVENTS_FILE).write_text(json.dumps({"time": time}) + "\n")
     renamed, older, latest = began
     assert [run.name for run in recorded_runs()] == [renamed, older, latest]
+    assert find_run(None).name == latest
     Retention(1e-6).prune()
     assert [run.name for run in recorded_runs()] == [renamed, latest]
