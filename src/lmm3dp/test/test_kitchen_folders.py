@@ -5,18 +5,26 @@ import shutil
 import pytest
 
 from lmm3dp import cli, graph
+from lmm3dp.demo_plan import plan_demo
 from lmm3dp.launch_arguments import settings_of
-from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT, checkpoint_folder
+from lmm3dp.paths import SCENARIOS, SETTINGS, SHIPPED_CHECKPOINT, checkpoint_folder
 from lmm3dp.training_inputs import kitchen_recipe
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.kitchen_folder import kitchen_folder
 from lmm3dp_core.settings import load_settings
 from lmm3dp_evaluation.environments import open_environment
+from lmm3dp_evaluation.suites import load_cells
 
 THINGS = """version: 1
 things:
   mug: {kinds: [object], nouns: [mug]}
   counter: {kinds: [surface], nouns: [counter]}
+"""
+SCENE = """version: 1
+cameras: {wrist: {}, Far-Left: {position: [1, 1, 1], look_at: [0.5, 0, 0]}}
+counter: {low: [0.4, -0.2], high: [0.7, 0.2]}
+objects: {mug: ../scans/model.xml}
 """
 
 
@@ -32,7 +40,7 @@ def bench(tmp_path):
     folder = tmp_path / "bench"
     folder.mkdir()
     (folder / "things.yaml").write_text(THINGS)
-    (folder / "scene.yaml").write_text("cameras: {wrist: {}, Left: {position: [1, 1, 1]}}")
+    (folder / "scene.yaml").write_text(SCENE)
     (folder / "settings.yaml").write_text("{max_keyframes: 20, motion: {grasp_force: 25}}")
     return folder
 
@@ -40,7 +48,7 @@ def bench(tmp_path):
 def test_a_scenarios_kitchen_and_its_cameras_reach_every_node(bench):
     (bench / "scenarios").mkdir()
     (bench / "scenarios" / "two.yaml").write_text("kitchen: Second\n---\nkitchen: ..")
-    for seed, kitchen, cameras in (("0", "second", "front,wrist"), ("1", bench, "left,wrist")):
+    for seed, kitchen, cameras in (("0", "second", "front,wrist"), ("1", bench, "far_left,wrist")):
         given = {"scenario": "bench/scenarios/two.yaml", "seed": seed, "rviz": "false"}
         told = [node.parameters for node in graph.nodes(graph.resolve(given))]
         assert {(each["kitchen"], each["cameras"]) for each in told} == {(str(kitchen), cameras)}
@@ -55,7 +63,7 @@ def test_its_settings_come_after_the_profile_and_before_the_users(bench, tmp_pat
 
 
 def test_a_settings_file_may_choose_among_the_scenes_cameras(bench, tmp_path):
-    (tmp_path / "mine.yaml").write_text("cameras: {left: {namespace: /mine, rate: 2}}")
+    (tmp_path / "mine.yaml").write_text("cameras: {far_left: {namespace: /mine, rate: 2}}")
     cameras = settings_of(graph.resolve({"kitchen": "bench", "config": "mine.yaml"})).cameras
     assert [camera.namespace for camera in cameras.values()] == ["/mine"]
 
@@ -105,15 +113,41 @@ def test_an_edit_of_the_scene_or_the_settings_calls_for_new_demonstrations(bench
     def key(settings=settings):
         return open_environment("bench").demonstrations_key(settings)
 
+    (bench / "../scans/meshes").mkdir(parents=True)
     keys = [key(), key(settings.with_cameras(["front"]))]
-    for name in ("scene.yaml", "scene.xml", "mug.STL"):
+    for name, more in {
+        "scene.yaml": "shadows: true",
+        "scene.xml": "<mujoco/>",
+        "../scans/model.xml": '<compiler meshdir="meshes"/><mesh file="my mug.obj"/>',
+        "../scans/meshes/my mug.obj": "mtllib glaze.mtl\r\n",
+        "../scans/meshes/glaze.mtl": "Kd 1 0 0",
+    }.items():
         with (bench / name).open("a") as file:
-            file.write("\n")
+            file.write(more)
         keys.append(key())
     assert len(set(keys)) == len(keys)
     shutil.copytree(SHIPPED_CHECKPOINT, bench / "checkpoint")
     (bench / "recipe.yaml").write_text("steps: 5")
     assert key() == keys[-1]
+
+
+def test_its_suite_is_found_by_name_and_by_folder():
+    cells = load_cells("Lab", SCENARIOS)
+    assert cells == load_cells(str(kitchen_folder("lab")), SCENARIOS)
+    assert {cell.suite for cell in cells} == {"lab"}
+    assert {task.environment.name for cell in cells for task in cell.tasks} == {"lab"}
+
+
+def test_a_demo_is_judged_by_the_kitchens_own_scenario(bench):
+    with pytest.raises(Lmm3dpError, match="Give an instruction"):
+        plan_demo(None, None, 0, str(bench))
+    (bench / "scenarios" / "whole").mkdir(parents=True)
+    (bench / "scenarios" / "whole" / "lift.YML").write_text(
+        "{instruction: Lift the mug., kitchen: ../.., expect: {objects: {mug: gripper}}}"
+    )
+    for instruction in (None, "lift the mug"):
+        assert plan_demo(instruction, None, 0, str(bench)).expect.objects == {"mug": "gripper"}
+    assert plan_demo("Wash the pineapple.", None, 0, str(bench)).expect is None
 
 
 def test_skills_are_listed_for_a_kitchens_own_things(bench, capsys):

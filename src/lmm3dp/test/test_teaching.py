@@ -16,6 +16,7 @@ from lmm3dp import cli
 from lmm3dp.paths import SETTINGS, SHIPPED_CHECKPOINT, checkpoint_folder
 from lmm3dp.teaching.collection import Collection
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
+from lmm3dp_core.kitchen_folder import SHIPPED_KITCHENS
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import load_settings
 from lmm3dp_evaluation.environments import open_environment
@@ -175,14 +176,13 @@ class TestTeach:
 
     @pytest.fixture
     def teach(self, lmm3dp, old, tmp_path):
-        def run(learning_rate):
+        def run(learning_rate, *more):
             recipe = tmp_path / "recipe.yaml"
             recipe.write_text(
                 f"{{steps: 4, batch_size: 2, learning_rate: {learning_rate}, rewordings: {{}}}}"
             )
-            return lmm3dp(
-                "teach", "click", "--scripted", "--demos", 1, "--replay", old, "--recipe", recipe
-            )
+            options = ["--scripted", "--demos", 1, "--replay", old, "--recipe", recipe, *more]
+            return lmm3dp("teach", "click", *options)
 
         return run
 
@@ -217,6 +217,15 @@ class TestTeach:
         assert succeeds("{outcome: refused}")
         assert "not trained on" not in lmm3dp("checkpoints", "back")[1]
         assert succeeds("{fixtures: {stove: on}}")
+
+    def test_in_another_kitchen_the_checkpoint_is_that_kitchens_alone(self, teach, tmp_path):
+        mine = shutil.copytree(SHIPPED_KITCHENS / "first", tmp_path / "mine")
+        (tmp_path / "common").symlink_to(SHIPPED_KITCHENS / "common")
+        status, said = teach(1e-6, "--kitchen", mine)
+        assert (status, checkpoint_folder()) == (0, SHIPPED_CHECKPOINT), said
+        taught = checkpoint_folder(None, mine)
+        assert taught != SHIPPED_CHECKPOINT
+        assert [path.stem for path in taught.glob("*.safetensors")] == ["policy"]
 
     def test_a_checkpoint_that_forgot_is_not_made_current(self, teach):
         status, said = teach(0.1)

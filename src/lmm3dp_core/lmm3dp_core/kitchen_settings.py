@@ -24,4 +24,7 @@ def simulated_settings(
         return settings
     cameras = read_yaml(folder / SCENE_FILE).get("cameras")
     chosen = config and "cameras" in read_yaml(config)
-    return settings.with_cameras(cameras) if isinstance(cameras, dict) and not chosen else settings
+    if chosen or not isinstance(cameras, dict):
+        return settings
+    # Spelt as the simulator spells every name.
+    return settings.with_cameras("_".join(name.replace("-", " ").split()) for name in cameras)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
@@ -12,7 +12,7 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.parallel import parallel_map
 from lmm3dp_core.robot_model import RobotModel
-from lmm3dp_core.settings import Settings
+from lmm3dp_core.settings import Settings, fixed_first
 from lmm3dp_learning.demonstration import Demonstration, Step, save_demonstration
 from lmm3dp_learning.intake import check_demonstration
 from lmm3dp_perception.cloud import build_cloud
@@ -70,6 +70,7 @@ def perform(
         robot, steps = RobotModel(settings.robot), []
         for keyframe in keyframes:
             observation = episode.observe()
+            observation = replace(observation, frames=fixed_first(observation.frames))
             steps.append(Step(observation, keyframe))
             cloud = build_cloud(observation, settings.workspace, robot)
             episode.mover.move_to_keyframe(keyframe, cloud.points, Event())

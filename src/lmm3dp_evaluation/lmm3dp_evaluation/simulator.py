@@ -11,10 +11,8 @@ import numpy as np
 from lmm3dp_core.environment import Cell, Draw, Episode, Task, Verdict
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.kitchen_folder import (
-    CHECKPOINT_FOLDER,
     DEFAULT_KITCHENS,
     SCENARIOS_FOLDER,
-    SCENE_FILE,
     kitchen_folder,
 )
 from lmm3dp_core.motion import Keyframe, Mover
@@ -22,6 +20,7 @@ from lmm3dp_core.observation import Observation
 from lmm3dp_core.scene import GRIPPER, Scene
 from lmm3dp_core.seeds import seed_for
 from lmm3dp_core.settings import Settings
+from lmm3dp_evaluation.scene_files import scene_files
 from lmm3dp_evaluation.wiring import direct_executor
 from lmm3dp_planner.library import load_library
 from lmm3dp_sim import tasks
@@ -31,7 +30,6 @@ from lmm3dp_sim.scenario import Expectation, Scenario, load_scenarios
 from lmm3dp_sim.world import World
 
 _SCENARIO_SUFFIXES = (".yaml", ".yml")
-_MODEL_SUFFIXES = (".xml", ".obj", ".mtl", ".stl", ".msh", ".glb", ".png", ".jpg", ".jpeg")
 
 Seed = int | tuple[int, ...]
 
@@ -69,7 +67,7 @@ class SimulatedKitchen:
             return self.name
         folder, said = self.folder, settings.model_dump_json(exclude={"runs", "max_keyframes"})
         digest = hashlib.sha256(said.encode())
-        for path in _simulator_files(folder):
+        for path in scene_files(folder):
             digest.update(f"{path.name} {path.stat().st_size}".encode() + path.read_bytes())
         return f"{folder.name}-{digest.hexdigest()[:12]}"
 
@@ -165,16 +163,6 @@ def _cell(path: Path) -> Cell:
         for each in scenarios
     )
     return Cell(path.resolve().parent.name, path.stem, tuple(asked))
-
-
-def _simulator_files(folder: Path) -> list[Path]:
-    models = (
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in _MODEL_SUFFIXES
-        and path.relative_to(folder).parts[0] not in (CHECKPOINT_FOLDER, SCENARIOS_FOLDER)
-    )
-    return [path for path in (folder / SCENE_FILE, *models) if path.is_file()]
 
 
 def _bad(problem: str) -> Lmm3dpError:
