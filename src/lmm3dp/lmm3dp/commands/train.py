@@ -11,7 +11,7 @@ from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage, load_history, own_che
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import load_yaml, portable, user_home, write_atomically
 from lmm3dp_core.kitchen_folder import CHECKPOINT_FOLDER, DEFAULT_KITCHENS, is_kitchen
-from lmm3dp_core.kitchen_settings import layered_settings
+from lmm3dp_core.kitchen_settings import layered_settings, simulated_settings
 from lmm3dp_evaluation.environments import BENCHMARKS, open_environment
 
 if TYPE_CHECKING:
@@ -67,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
     if args.without:
         recipe = recipe.without(args.without)
     out = _checked_out(args.out, None if toy else folder)
+    if folder and args.kitchen and not args.data:
+        _check_kitchen(folder, args.config)
     accelerator = make_accelerator()
     with accelerator.local_main_process_first():
         shown = [_data(args, folder)] if args.data else scripted_in(names, args.demos, args.config)
@@ -98,6 +100,13 @@ def _environments(args: argparse.Namespace) -> tuple[tuple[str, ...], Path | Non
         return DEFAULT_KITCHENS, None
     environment = open_environment(args.kitchen or args.suite)
     return (environment.name,), environment.folder
+
+
+def _check_kitchen(folder: Path, config: Path | None) -> None:
+    from lmm3dp_evaluation.kitchen_check.stages import refuse_faulty
+
+    if is_kitchen(folder):  # an outside benchmark may be named, too
+        refuse_faulty(folder, simulated_settings(SETTINGS, None, folder, config))
 
 
 def _checked_out(named: Path | None, folder: Path | None) -> Path:
