@@ -11,6 +11,7 @@ import platformdirs
 import trimesh
 from PIL import Image
 from trimesh.decomposition import convex_decomposition
+from trimesh.exchange.obj import export_obj
 from trimesh.resolvers import FilePathResolver
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
@@ -37,7 +38,7 @@ _Y_UP_TO_Z_UP = trimesh.transformations.rotation_matrix(np.pi / 2, (1, 0, 0))
 def read_mesh(path: Path, density: float) -> mujoco.MjSpec:
     """One body, in the file's units, with z up. Raises ValueError for a bad file."""
     parts = _read_parts(path)
-    whole = trimesh.util.concatenate([trimesh.Trimesh(part.vertices, part.faces) for part in parts])
+    whole = trimesh.Scene([trimesh.Trimesh(part.vertices, part.faces) for part in parts]).to_mesh()
     spread = np.linalg.svd(whole.vertices - whole.vertices.mean(axis=0), compute_uv=False)
     if spread[-1] <= 1e-4 * spread[0]:
         raise ValueError("the mesh is flat, and an object needs a thickness")
@@ -107,7 +108,7 @@ def _add_look(spec: mujoco.MjSpec, body: mujoco.MjsBody, name: str, part: trimes
     if len(part.vertices) < 4:  # MuJoCo's least
         part = part.subdivide()
     shape, image, colour = _painted(part)
-    text = shape.export(file_type="obj", include_normals=False, include_color=False)
+    text = export_obj(shape, include_normals=False, include_color=False)
     # MuJoCo keeps what it has compiled from a file, so a second world is built at once.
     file = _stored(text.encode(), ".obj")
     spec.add_mesh(name=name, file=file, inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL)

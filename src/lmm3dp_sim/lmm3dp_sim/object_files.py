@@ -101,7 +101,11 @@ def _read(path: Path) -> mujoco.MjSpec:
         return read_mesh(path, DENSITY)
     if suffix not in MJCF_SUFFIXES:
         raise ValueError(unknown_name("kind of file", suffix, MJCF_SUFFIXES + MESH_SUFFIXES))
-    spec = mujoco.MjSpec.from_file(str(path))
+    if path.suffix == ".xml":
+        spec = mujoco.MjSpec.from_file(str(path))
+    else:  # MuJoCo opens no other suffix
+        spec = mujoco.MjSpec.from_string(path.read_text("utf-8-sig"))
+        spec.modelfiledir = f"{path.parent}/"
     spec.compiler.discardvisual = spec.compiler.fusestatic = False
     return spec
 

@@ -1,5 +1,4 @@
 import codecs
-from pathlib import Path
 
 import mujoco
 import numpy as np
@@ -9,16 +8,13 @@ from PIL import Image
 
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_sim import mesh_files, object_files
+from lmm3dp_sim.catalogue import load_kitchen
 from lmm3dp_sim.object_files import load_object
 from lmm3dp_sim.resting import outline
 from outside_data import SAMPLES
 
 SIZE = np.array([0.04, 0.06, 0.1])
-SHIPPED = [
-    path
-    for path in sorted(Path(__file__).parents[2].glob("**/objects/*.xml"))
-    if "<freejoint" in path.read_text()
-]
+SHIPPED = [kind.model for kind in load_kitchen("first").objects.values()]
 BOX = '<geom type="box" size="0.02 0.03 0.05"/>'
 
 
@@ -189,6 +185,14 @@ def test_an_mjcf_keeps_its_mass_and_friction_but_not_a_placeholder_inertia(tmp_p
 def test_a_bad_mjcf_is_refused_by_name(tmp_path, bodies, cause):
     with pytest.raises(Lmm3dpError, match=f"'thing' of .*thing.xml.*{cause}"):
         load_object(mjcf(tmp_path, bodies), "thing")
+
+
+@pytest.mark.parametrize("file", ["thing.XML", "thing.mjcf"])
+def test_an_mjcf_finds_its_mesh_in_millimetres_whatever_its_suffix(tmp_path, file):
+    saved(box(1000), tmp_path / "box.stl")
+    asset = '<asset><mesh file="box.stl"/></asset>'
+    path = mjcf(tmp_path, '<body><geom type="mesh" mesh="box"/></body>', asset)
+    assert_stands(load_object(path.rename(tmp_path / file), "thing"), SIZE)
 
 
 def test_an_mjcf_names_its_missing_texture(tmp_path):
