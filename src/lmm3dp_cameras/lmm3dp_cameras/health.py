@@ -50,7 +50,8 @@ def check_depth(depth: Array) -> str:
     if not NEAREST < distance < FURTHEST:
         raise Lmm3dpError(
             ErrorCode.BAD_FRAME,
-            f"The median depth is {distance:.4g} m. Send millimetres as 16UC1, or metres as 32FC1.",
+            f"The median depth is {distance:.4g} m. Send millimetres as 16UC1, or metres as "
+            "32FC1; or set the camera's depth_scale.",
         )
     return f"depth on {share:.0%}, at {distance:.2f} m"
 
@@ -72,7 +73,8 @@ def check_agreement(near: CameraFrame, far: CameraFrame, workspace: Box) -> str:
     if gap > MAX_GAP:
         raise Lmm3dpError(
             ErrorCode.BAD_CALIBRATION,
-            f"The clouds lie {1000 * gap:.0f} mm apart. Has a camera moved? Run `calibrate`.",
+            f"The clouds lie {1000 * gap:.0f} mm apart. Has a camera moved? Run `calibrate`. "
+            "If they are decimetres apart, look at each camera's depth_scale.",
         )
     return f"{1000 * gap:.1f} mm apart"
 

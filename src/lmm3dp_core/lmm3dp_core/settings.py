@@ -120,6 +120,7 @@ class RobotProfile(StrictModel):
 class CameraSettings(StrictModel):
     namespace: str
     rate: PositiveFloat
+    depth_scale: Fraction = 0.001  # metres a count of 16-bit depth
     serial: str = ""  # of a real RealSense
 
     @field_validator("serial")

@@ -65,7 +65,9 @@ class SimulatedKitchen:
     def demonstrations_key(self, settings: Settings) -> str:
         if self.name in DEFAULT_KITCHENS:  # where earlier releases left theirs
             return self.name
-        folder, said = self.folder, settings.model_dump_json(exclude={"runs", "max_keyframes"})
+        unused: dict[str, Any] = {"runs": True, "max_keyframes": True}
+        unused["cameras"] = {"__all__": {"depth_scale"}}
+        folder, said = self.folder, settings.model_dump_json(exclude=unused)
         digest = hashlib.sha256(said.encode())
         for path in scene_files(folder):
             digest.update(f"{path.name} {path.stat().st_size}".encode() + path.read_bytes())

@@ -1,6 +1,5 @@
 """The stored form of a demonstration: a folder of PNG images and one JSON file."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,11 +15,12 @@ from lmm3dp_core.geometry import Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import CameraFrame, Observation, RobotState
 from lmm3dp_core.settings import PerJoint, Vector
+from lmm3dp_learning.scratch import scratch_folder
 
 FORMAT_VERSION = 1
 INDEX_FILE = "demonstration.json"
 
-_MILLIMETRES = 1000
+_MILLIMETRES, _FURTHEST = 1000, 65  # more metres do not fit in 16 bits
 CameraName = Annotated[str, pydantic.Field(pattern=r"^\w+$")]
 
 
@@ -88,14 +88,14 @@ def save_demonstration(demonstration: Demonstration, folder: Path) -> None:
         steps=[_store(step) for step in demonstration.steps],
     )
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".partial-") as scratch:
-            partial = Path(scratch, folder.name)
+        with scratch_folder(folder.parent) as scratch:
+            partial = scratch / folder.name
             partial.mkdir()
             for number, step in enumerate(demonstration.steps):
                 for camera, frame in step.observation.frames.items():
                     color, depth = _image_paths(partial, number, camera)
-                    millimetres = np.round(frame.depth * _MILLIMETRES).astype(np.uint16)
+                    metres = np.where(frame.depth < _FURTHEST, frame.depth, 0)
+                    millimetres = np.round(metres * _MILLIMETRES).astype(np.uint16)
                     Image.fromarray(frame.color).save(color, compress_level=1)
                     Image.fromarray(millimetres).save(depth, compress_level=1)
             (partial / INDEX_FILE).write_text(index.model_dump_json(indent=1), "utf-8")

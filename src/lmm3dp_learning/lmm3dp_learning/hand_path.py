@@ -12,10 +12,10 @@ from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import RobotProfile
 
 RATE = 30
+METRES_PER_RADIAN = 0.1
 FIST, HOLDING, OPEN = range(3)
 
 _TREMOR_TIME = 0.08
-_METRES_PER_RADIAN = 0.1
 _PAUSE_TIME, _PAUSE_TRAVEL = 0.3, 0.006
 _FINGERS_TIME, _FINGERS_TRAVEL = 0.2, 0.0015
 # Fingers that open again before the hand has left, and close nearby, are a second try.
@@ -58,7 +58,7 @@ class HandPath:
         turns = (self.rotations[1:] * self.rotations[:-1].inv()).as_rotvec()
         turned = np.vstack([np.zeros(3), turns.cumsum(axis=0)])
         # Position and rotation as one point, so that a turn counts as a move.
-        self.points = np.c_[self.positions, _METRES_PER_RADIAN * turned]
+        self.points = np.c_[self.positions, METRES_PER_RADIAN * turned]
 
     def __len__(self) -> int:
         return len(self.times)

@@ -19,6 +19,7 @@ class CameraTopics(StrictModel):
     color: Topic
     depth: Topic
     info: Topic
+    depth_info: Topic = ""  # by default the camera_info beside the depth
 
 
 class TopicMap(StrictModel):

@@ -17,7 +17,7 @@ from lmm3dp.launch_arguments import bad_argument, calibration_file, resolve_priv
 from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros.calibration import calibrate_cell
-from lmm3dp_cameras.calibration import save_calibration
+from lmm3dp_cameras.calibration import check_writable, save_calibration
 from lmm3dp_core.board import SQUARE, board_image
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
@@ -46,6 +46,7 @@ def run(args: argparse.Namespace) -> int:
     arguments = graph.resolve(given)
     if HAND_CAMERA not in settings_of(arguments).cameras:
         raise bad_argument(f"This robot has no {HAND_CAMERA} camera, which calibration needs.")
+    check_writable(calibration_file(arguments))
     interrupt_once()
     if arguments["robot"] == "sim":
         found = _rehearse(resolve_private(given | {"board": "true"}), args.square)

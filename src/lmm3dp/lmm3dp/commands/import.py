@@ -1,9 +1,14 @@
-"""Import ROS 2 bags or RLBench episodes as demonstrations of a skill."""
+"""Import ROS bags or RLBench episodes as demonstrations of a skill."""
 
 import argparse
 
 from lmm3dp.launch_arguments import kitchen_of, resolve
-from lmm3dp.teaching.options import add_import_options, add_skill_options, given_arguments
+from lmm3dp.teaching.options import (
+    add_import_options,
+    add_skill_options,
+    given_arguments,
+    sort_words,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,6 +20,7 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.teaching.collection import Collection
     from lmm3dp.teaching.importing import import_all
 
+    sort_words(args)
     arguments = resolve(given_arguments(args))
     collection = Collection(args.skill, kitchen_of(arguments))
     collection.refuse_duplicate(args.more)

@@ -20,6 +20,7 @@ from lmm3dp.teaching.options import (
     add_recording_options,
     add_skill_options,
     given_arguments,
+    sort_words,
 )
 from lmm3dp_core.checkpoints import Entry, load_history, save_history, scope_of
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    sort_words(args)
     try:
         return _teach(args)
     except KeyboardInterrupt as interrupt:

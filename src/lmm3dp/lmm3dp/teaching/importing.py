@@ -1,21 +1,23 @@
 """Brings bags and RLBench episodes into a skill's demonstrations, one at a time."""
 
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from lmm3dp.launch_arguments import settings_of
+from lmm3dp.launch_arguments import calibration_file, settings_of
 from lmm3dp.teaching.collection import Collection
-from lmm3dp_cameras.calibration import load_calibration
+from lmm3dp_cameras.calibration import Placement, load_calibration
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.settings import Box
-from lmm3dp_learning.bags import BAG_INDEX, BAG_SUFFIXES, read_bag
-from lmm3dp_learning.demonstration import Demonstration, load_outline
+from lmm3dp_learning.bag_files import INDEX, SUFFIXES, bags_in
+from lmm3dp_learning.bags import read_bag
+from lmm3dp_learning.demonstration import load_outline
+from lmm3dp_learning.physics import Inspection, Take
 from lmm3dp_learning.rlbench import EPISODE_FILE, read_episode
+from lmm3dp_learning.scratch import sweep
 from lmm3dp_learning.topic_map import topic_map
 
 _MARGIN = 0.1
@@ -29,37 +31,58 @@ def import_all(
     arguments: dict[str, str],
 ) -> None:
     """Keeps the good ones, and then raises if any was refused."""
-    settings, calibration = settings_of(arguments), Path(arguments["calibration"])
-    topics = topic_map(settings, topics_file)
-    links = load_calibration(calibration, settings) if arguments["calibration"] else None
+    settings = settings_of(arguments)
+    topics, placements = topic_map(settings, topics_file), given_calibration(arguments)
 
-    def read(source: Path) -> Demonstration:
-        if (source / EPISODE_FILE).exists():
-            sentence = None if say is None else collection.sentence(say)
-            return read_episode(source, list(settings.cameras), sentence, settings.robot)
-        return read_bag(source, collection.sentence(say), settings, topics, links)
+    def read(source: Path) -> Take:
+        if not (source / EPISODE_FILE).exists():
+            return read_bag(source, collection.sentence(say), settings, topics, placements)
+        sentence = None if say is None else collection.sentence(say)
+        shown = read_episode(source, list(settings.cameras), sentence, settings.robot)
+        inspection = Inspection(shown, settings.robot)
+        if inspection.refusal:
+            raise Lmm3dpError(ErrorCode.BAD_FILE, f"Cannot use {source}: {inspection.refusal}.")
+        unused = ("an episode has its own cameras' poses, so the calibration file is not used",)
+        return Take(shown, unused * bool(placements) + inspection.doubts)
 
     sources, refused = [source for path in paths for source in _sources(path)], 0
+    sweep(collection.root)
     for source in sources:
         try:
-            demonstration = read(source)
+            take = read(source)
         except Lmm3dpError as error:
             if error.code != ErrorCode.BAD_FILE or len(sources) == 1:
                 raise
             print(error, file=sys.stderr)
             refused += 1
             continue
-        if copy := collection.copy_of(demonstration):
-            print(f"{source}: imported before, as {copy}")
+        if copy := collection.copy_of(take.demonstration):
+            again = f"To read it anew, first: review {collection.name} --drop {copy.name}"
+            print(f"{source}: imported before, as {copy}. {again}")
         else:
-            folder = collection.add(demonstration)
-            print(f"{source}: {len(demonstration.steps)} keyframes, in {folder}")
+            folder = collection.add(take.demonstration)
+            print(f"{source}: {len(take.demonstration.steps)} keyframes, in {folder}", flush=True)
+            print_notes(take)
     _offer_workspace(collection, settings.workspace)
     if refused:
         raise Lmm3dpError(
             ErrorCode.BAD_FILE,
             f"{refused} of {len(sources)} were refused. Any others are kept.",
         )
+
+
+def given_calibration(arguments: dict[str, str]) -> dict[str, Placement]:
+    """Empty if there is none. A real robot's default file need not be on this machine."""
+    path, usual = Path(arguments["calibration"]), calibration_file(arguments | {"calibration": ""})
+    is_default = arguments["robot"] == "franka" and path == usual.absolute()
+    if not arguments["calibration"] or (is_default and not path.exists()):
+        return {}
+    return load_calibration(path, settings_of(arguments), whole=False)
+
+
+def print_notes(take: Take) -> None:
+    for note in take.notes:
+        print(f"  Warning: {note}.", file=sys.stderr, flush=True)
 
 
 def _offer_workspace(collection: Collection, box: Box) -> None:
@@ -76,16 +99,13 @@ def _offer_workspace(collection: Collection, box: Box) -> None:
 
 
 def _sources(path: Path) -> Iterator[Path]:
-    if path.is_file() and path.suffix in BAG_SUFFIXES:
+    if path.is_file() and path.suffix in SUFFIXES:
         yield path
         return
-    patterns = (EPISODE_FILE, BAG_INDEX, *(f"*{suffix}" for suffix in BAG_SUFFIXES))
-    folders = {file.parent for pattern in patterns for file in path.rglob(pattern)}
+    patterns = (EPISODE_FILE, INDEX, *(f"*{suffix}" for suffix in SUFFIXES))
+    folders = {file.parent for name in patterns for file in path.rglob(name) if file.is_file()}
     if not folders:
-        problem = "holds no ROS 2 bag and no RLBench episode" if path.exists() else "does not exist"
+        problem = "holds no ROS bag and no RLBench episode" if path.exists() else "does not exist"
         raise Lmm3dpError(ErrorCode.BAD_FILE, f"{path} {problem}.")
     for folder in sorted(folders):
-        files = sorted(file for file in folder.iterdir() if file.suffix in BAG_SUFFIXES)
-        # The parts of one bag are named after its folder, even if its index was never written.
-        parts = any(re.fullmatch(rf"{re.escape(folder.name)}(_\d+)?", file.stem) for file in files)
-        yield from [folder] if parts or not files or (folder / BAG_INDEX).exists() else files
+        yield from bags_in(folder) or [folder]

@@ -1,6 +1,7 @@
 """The options that `record`, `import` and `teach` share."""
 
 import argparse
+import re
 from pathlib import Path
 
 from lmm3dp.arguments import add_kitchen_option, add_launch_arguments, port_number, positive_int
@@ -8,10 +9,12 @@ from lmm3dp.launch_arguments import bad_argument, parse
 
 SOURCES = ("vive", "guide", "browser", "keyboard", "scripted")
 
+_LAUNCH_ARGUMENT = re.compile(r"\w+:=")
+
 
 def add_skill_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("skill", metavar="SKILL", help="its name: letters, digits and underscores")
+    add("skill", nargs="?", metavar="SKILL", help="its name: letters, digits and underscores")
     add("--say", metavar="SENTENCE", help="what is shown; by default what the planner proposed")
     add("--more", action="store_true", help="add to a skill that the library has already")
     add_kitchen_option(parser)
@@ -47,11 +50,11 @@ def add_import_options(parser: argparse.ArgumentParser, required: bool) -> None:
     add(
         "--from",
         dest="paths",
-        type=Path,
         nargs="+",
+        action="extend",
         required=required,
         metavar="PATH",
-        help="ROS 2 bags, RLBench episodes, or folders that hold them",
+        help="ROS bags, RLBench episodes, or folders that hold them",
     )
     add(
         "--topics",
@@ -59,3 +62,19 @@ def add_import_options(parser: argparse.ArgumentParser, required: bool) -> None:
         metavar="FILE",
         help="the bags' topics, where they are not the cell's",
     )
+
+
+def sort_words(args: argparse.Namespace) -> None:
+    """Sets `skill`, `arguments` and `paths` by what each word is, wherever it stood."""
+    loose = [*([] if args.skill is None else [args.skill]), *args.arguments]
+    after_from = getattr(args, "paths", None) or []
+    paths = [word for word in after_from if not _LAUNCH_ARGUMENT.match(word)]
+    names = [word for word in loose if not _LAUNCH_ARGUMENT.match(word)]
+    if not names and len(paths) > 1 and not Path(paths[-1]).exists():
+        names = [paths.pop()]
+    if not names:
+        raise bad_argument("Name the skill, as in `wipe --say 'wipe the table'`.")
+    if after_from and not paths:
+        raise bad_argument("--from needs a path.")
+    args.skill, args.paths = names[0], list(map(Path, paths))
+    args.arguments = [*names[1:], *filter(_LAUNCH_ARGUMENT.match, [*loose, *after_from])]

@@ -20,6 +20,7 @@ from lmm3dp.private_domain import private_domain
 from lmm3dp.processes import running
 from lmm3dp.ros import read_true_scene
 from lmm3dp.teaching.collection import Collection
+from lmm3dp.teaching.importing import given_calibration, print_notes
 from lmm3dp.teaching.options import given_arguments
 from lmm3dp.teaching.take import record_take
 from lmm3dp.teaching.terminal import ENTER, choose, single_keys
@@ -35,6 +36,7 @@ from lmm3dp_learning.bags import read_bag
 from lmm3dp_learning.demonstration import load_outline
 from lmm3dp_learning.review import pattern
 from lmm3dp_learning.ros.cell import Cell
+from lmm3dp_learning.scratch import scratch_folder
 from lmm3dp_learning.teleop.keyboard import Keyboard
 from lmm3dp_learning.teleop.scripted import Scripted
 from lmm3dp_learning.teleop.source import HandGuiding, Source
@@ -70,6 +72,8 @@ class _Session:
         self.settings = settings_of(self._arguments)
         if not self.settings.cameras:
             raise bad_argument("This robot has no cameras, which a demonstration needs.")
+        # The running graph publishes the file that it was started with, which may be another.
+        self._placed = given_calibration(self._arguments) if given.get("calibration") else {}
         # Those that the checkpoint has learnt already do not count towards --demos.
         kitchen = kitchen_folder_of(self._arguments)
         lineage = checkpoint_folder(self._arguments["checkpoint"], kitchen) / LINEAGE_FILE
@@ -159,11 +163,12 @@ class _Session:
                     f"BAD_FILE: Cannot keep the bag as {target}: {cause_of(error)}.",
                     file=sys.stderr,
                 )
-        shown = read_bag(bag, self._sentence, self.settings, topic_map(self.settings))
-        folder = self._collection.add(shown)
+        take = read_bag(bag, self._sentence, self.settings, topic_map(self.settings), self._placed)
+        folder = self._collection.add(take.demonstration)
         print(
             f"{number} of {self._args.demos}, {folder}: {pattern(load_outline(folder))}", flush=True
         )
+        print_notes(take)
         return folder
 
     @contextmanager
@@ -180,10 +185,8 @@ class _Session:
 
     @contextmanager
     def _bag(self) -> Iterator[Path]:
-        root = self._collection.root
-        root.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=root, prefix=".take-") as scratch:
-            yield Path(scratch, "bag")
+        with scratch_folder(self._collection.root) as scratch:
+            yield scratch / "bag"
 
     def _shown(self) -> list[Path]:
         folders = self._collection.folders()

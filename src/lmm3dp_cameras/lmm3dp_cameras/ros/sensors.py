@@ -111,7 +111,7 @@ class RosSensors:
                 f"No transform joins {capture.optical_frame} to {self._references[name]}. "
                 "Run `calibrate`, and check that the drivers publish /tf and /tf_static.",
             )
-        return to_frame(color, depth, info, pose)
+        return to_frame(color, depth, info, pose, self._settings.cameras[name].depth_scale)
 
 
 def _note_transforms(by_child: dict[str, TransformStamped], message: TFMessage) -> None:
