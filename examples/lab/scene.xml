@@ -40,21 +40,21 @@
           <joint name="microwave" axis="0 0 -1" range="0 90" frictionloss="0.4" damping="0.4" armature="0.002"/>
           <geom pos="0 -0.172 0.137" size="0.008 0.172 0.127" material="black"/>
           <geom class="look" pos="-0.008 -0.145 0.137" size="0.0005 0.115 0.09" material="glass"/>
-          <replicate count="2" offset="0 0 0.18">
-            <geom type="cylinder" fromto="0 -0.28 0.06 -0.055 -0.28 0.06" size="0.007" material="steel"/>
+          <replicate count="2" offset="0 0 0.13">
+            <geom type="cylinder" fromto="0 -0.28 0.125 -0.055 -0.28 0.125" size="0.007" material="steel"/>
           </replicate>
-          <geom name="handle/microwave" type="capsule" fromto="-0.055 -0.28 0.055 -0.055 -0.28 0.245" size="0.01" material="steel"/>
+          <geom name="handle/microwave" type="capsule" fromto="-0.055 -0.28 0.12 -0.055 -0.28 0.26" size="0.01" material="steel"/>
         </body>
       </body>
 
       <!-- A chest with one drawer, which has a level bar for a handle. -->
-      <body name="chest" pos="0.35 -0.53 0" euler="0 0 -107">
-        <geom pos="0.11 0 0.055" size="0.11 0.12 0.055" material="blue"/>
-        <geom pos="0.11 0 0.215" size="0.11 0.12 0.005" material="blue"/>
-        <geom pos="0.215 0 0.16" size="0.005 0.12 0.05" material="blue"/>
-        <geom pos="0.11 0.115 0.16" size="0.11 0.005 0.05" material="blue"/>
-        <geom pos="0.11 -0.115 0.16" size="0.11 0.005 0.05" material="blue"/>
-        <body name="tray" pos="0 0 0.16">
+      <body name="chest" pos="0.34 -0.55 0" euler="0 0 -107">
+        <geom pos="0.11 0 0.095" size="0.11 0.12 0.095" material="blue"/>
+        <geom pos="0.11 0 0.295" size="0.11 0.12 0.005" material="blue"/>
+        <geom pos="0.215 0 0.24" size="0.005 0.12 0.05" material="blue"/>
+        <geom pos="0.11 0.115 0.24" size="0.11 0.005 0.05" material="blue"/>
+        <geom pos="0.11 -0.115 0.24" size="0.11 0.005 0.05" material="blue"/>
+        <body name="tray" pos="0 0 0.24">
           <joint name="drawer" type="slide" axis="-1 0 0" range="0 0.15" frictionloss="2" damping="8"/>
           <geom pos="-0.006 0 0" size="0.006 0.115 0.053" material="pale_blue"/>
           <geom pos="0.1 0 -0.044" size="0.1 0.105 0.003" material="enamel"/>
@@ -70,12 +70,12 @@
 
       <!-- A shelf, with a board 22 cm above it. -->
       <body name="rack" pos="-0.22 -0.47 0" euler="0 0 170">
-        <geom pos="0.1 0 0.142" size="0.1 0.18 0.008" material="walnut"/>
-        <geom pos="0.1 0 0.378" size="0.1 0.18 0.008" material="walnut"/>
-        <geom pos="0.1 0.186 0.193" size="0.1 0.006 0.193" material="walnut"/>
-        <geom pos="0.1 -0.186 0.193" size="0.1 0.006 0.193" material="walnut"/>
-        <geom pos="0.204 0 0.193" size="0.004 0.192 0.193" material="walnut"/>
-        <site name="place/shelf" pos="0.1 0 0.26" size="0.1 0.18 0.11"/>
+        <geom pos="0.1 0 0.172" size="0.1 0.18 0.008" material="walnut"/>
+        <geom pos="0.1 0 0.408" size="0.1 0.18 0.008" material="walnut"/>
+        <geom pos="0.1 0.186 0.208" size="0.1 0.006 0.208" material="walnut"/>
+        <geom pos="0.1 -0.186 0.208" size="0.1 0.006 0.208" material="walnut"/>
+        <geom pos="0.204 0 0.208" size="0.004 0.192 0.208" material="walnut"/>
+        <site name="place/shelf" pos="0.1 0 0.29" size="0.1 0.18 0.11"/>
       </body>
     </body>
   </worldbody>

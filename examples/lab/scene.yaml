@@ -2,7 +2,7 @@
 version: 1
 cameras:
   front: {position: [1.15, 0.5, 0.8], look_at: [0.22, 0.24, 0]}
-  side: {position: [1.2, -0.15, 0.85], look_at: [0.22, -0.35, 0.05]}
+  side: {position: [1.2, -0.08, 0.88], look_at: [0.22, -0.33, 0.09]}
   wrist: {}
 counter: {low: [0.42, -0.2], high: [0.72, 0.2]}
 shadows: true

@@ -6,7 +6,8 @@ things:
     adjectives: [red]
   box:
     kinds: [object]
-    nouns: [box, tea box, box of tea, tea]
+    looks: tall and green, with a cream band
+    nouns: [box, carton, tea box, box of tea]
     adjectives: [green]
   counter:
     kinds: [surface]
@@ -15,11 +16,13 @@ things:
     kinds: [container, door]
     room: 1
     states: [closed, open]
+    open_degrees: 75
     looks: white, with a black hinged door
     nouns: [microwave, microwave oven, oven, microwave door, door]
   drawer:
     kinds: [door]
     states: [closed, open]
+    open_metres: 0.138
     looks: blue, with a bar for a handle
     nouns: [drawer]
     adjectives: [blue]

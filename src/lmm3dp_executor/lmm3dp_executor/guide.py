@@ -8,7 +8,8 @@ import numpy as np
 
 from lmm3dp_core.geometry import Pose
 
-_MIN_TRAVEL, _MIN_REMAINING = 0.006, 0.012
+_MIN_TRAVEL, _MIN_REMAINING = 0.002, 0.012
+_TELLS_THE_WAY = 0.006  # a stop before this much travel is a handle that jerked in the fingers
 _MAX_ANGLE = np.radians(30)
 
 
@@ -20,6 +21,8 @@ def along_guide(origin: Pose, reached: Pose, goal: Pose) -> Pose | None:
     travel, remaining = origin.distance_to(reached), reached.distance_to(goal)
     if travel < _MIN_TRAVEL or remaining < _MIN_REMAINING:
         return None
+    if travel < _TELLS_THE_WAY:
+        return goal
     went = (reached.position - origin.position) / travel
     aimed = (goal.position - origin.position) / origin.distance_to(goal)
     angle = np.arccos(np.clip(went @ aimed, -1, 1))

@@ -111,8 +111,12 @@ def _pinches(surface: Surface, centre: Array, rotation: Rotation) -> Iterator[Gr
         if not section.any():
             continue
         near, far = crosswise[section].min(), crosswise[section].max()
-        for across in [(near + far) / 2] if far - near <= WIDEST else [near, far]:
-            top = heights[section & (np.abs(crosswise - across) < _HALF_OPENING)].max()
+        # What is too wide lower down, as a mug is at its handle, may still do at the top.
+        for across in [(near + far) / 2] if far - near <= WIDEST else [near, 0, far]:
+            under_hand = section & (np.abs(crosswise - across) < _HALF_OPENING)
+            if not under_hand.any():
+                continue
+            top = heights[under_hand].max()
             point = centre + slide * along + across * closing
             point[2] = max(top - _DEPTH, heights.min() + _LOWEST)
             if pinch := _pinch((surface.points - point) @ axes, surface.normals @ closing):
@@ -140,5 +144,5 @@ def _pinch(local: Array, facing: Array) -> tuple[float, float, float] | None:
     if hits_finger.any() or hits_palm.any():
         return None
     touched = between & (aside > (high - low) / 2 - _TOUCHED)
-    slant = np.arccos(np.quantile(np.abs(facing[touched]), 0.75).clip(max=1))
+    slant = np.arccos(np.quantile(np.abs(facing[touched]), 0.9).clip(max=1))
     return ((low + high) / 2, high - low, slant) if slant < _STEEPEST else None

@@ -12,7 +12,8 @@ ELSEWHERE = "elsewhere"
 
 _BOWL_WALL, _BOWL_HEAP = 0.0066, 0.1
 _NESTED_RADIUS, _NESTED_HEIGHT = 0.025, 0.05
-_LIFTED = 0.1
+_LIFTED = 0.1  # of the centre of mass, over the counter
+_CLEAR, _RESTING = 0.03, 0.005  # of the lowest point
 
 
 def true_scene(state: TrueState) -> Scene:
@@ -42,9 +43,10 @@ def unmet(expect: Expectation, scene: Scene, skills: int = 0, outcome: str = "")
 
 
 def place_of(state: TrueState, name: str) -> str:
-    centre = state.centre_of_mass(name)
+    centre, counter = state.centre_of_mass(name), state.counter_height()
+    rise = state.object_pose(name).apply(state.surface(name).points)[:, 2].min() - counter
     if state.is_pinched(name):
-        lifted = centre[2] > state.counter_height() + _LIFTED
+        lifted = centre[2] > counter + _LIFTED and rise > _CLEAR
         under_a_roof = any(state.is_inside(centre, place) for place in state.entrances)
         return GRIPPER if lifted and not under_a_roof else ELSEWHERE
     bowls = [bowl for bowl in state.present if bowl != name and _is_in_bowl(state, name, bowl)]
@@ -55,7 +57,9 @@ def place_of(state: TrueState, name: str) -> str:
             return place
     # What is heaped in the sink can be as high as what stands on the counter.
     over_a_place = any(state.is_over(centre, place) for place in state.kitchen.places)
-    return COUNTER if state.is_inside(centre, COUNTER) and not over_a_place else ELSEWHERE
+    stands_tall = state.is_over(centre, COUNTER) and abs(rise) < _RESTING
+    on_counter = stands_tall or state.is_inside(centre, COUNTER)
+    return COUNTER if on_counter and not over_a_place else ELSEWHERE
 
 
 def _is_in_bowl(state: TrueState, name: str, bowl: str) -> bool:
