@@ -7,7 +7,7 @@ import pyparsing as pp
 from lmm3dp_core.scene import GRIPPER
 from lmm3dp_planner.kitchen import OBJECT
 from lmm3dp_planner.offline.meaning import Check, Condition, Group, Phrase, Quantity
-from lmm3dp_planner.offline.phrases import Phrases
+from lmm3dp_planner.offline.phrases import Phrases, says_fully
 from lmm3dp_planner.offline.words import Lexicon, Parser, build, build_quoting, joined
 
 ONCE = "once|after|when|as soon as"
@@ -63,15 +63,17 @@ def condition_grammar(say: Lexicon, phrases: Phrases) -> Parser:
             build(items + is_ + absent, lambda x, no, gone: Check(x, negated=no != gone)),
         ]
     )
-    one = build_quoting(
-        check + adverbs + say.maybe("yet"),
-        lambda text, _, check: (replace(check, jointly=bool({"both", "all"} & {*text.split()})),),
-    )
+    one = build_quoting(check + adverbs + say.maybe("yet"), _qualified)
     either = build(one + say("or") + joined(one, say("or")), lambda a, b: Condition(a + b, True))
     checks = either | build(joined(one, say("and")), Condition)
     if_ = say("if|only if|in case|as long as|provided|provided that")
     once = build(say(ONCE) + checks, lambda condition: replace(condition, awaited=True))
     return if_ + checks | build(say("unless") + checks, _negated) | once
+
+
+def _qualified(text: str, _: int, check: Check) -> tuple[Check]:
+    jointly = bool({"both", "all"} & {*text.replace("all the way", "").split()})
+    return (replace(check, jointly=jointly, fully=says_fully(text)),)
 
 
 def _negated(condition: Condition) -> Condition:

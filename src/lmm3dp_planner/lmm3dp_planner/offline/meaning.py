@@ -37,10 +37,16 @@ class Phrase:
     other: bool = False  # "the other bowl", "everything else"
     same_as: "Group" = ()
     at_first: bool = False  # `at` is where it was before the task began
+    fully: bool = False  # "a fully open drawer" is not one that is ajar
 
     @property
     def singular(self) -> bool:
         return self.quantity is not Quantity.ALL and self.count < 2
+
+    @property
+    def unspecified(self) -> bool:
+        """Whether it is only some of its things, and does not say which: "one fruit"."""
+        return self.quantity is Quantity.ANY and len(self.things) > max(self.count, 1)
 
 
 Group = tuple[Phrase, ...]
@@ -109,6 +115,7 @@ class Check:
     at: Group = ()
     negated: bool = False
     jointly: bool = False  # "if they are both open" is not about each on its own
+    fully: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The grammar of noun phrases, over the nouns and adjectives of the kitchen files."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import pyparsing as pp
 
 from lmm3dp_planner.forms import EMPTY, spoken
-from lmm3dp_planner.kitchen import CLOSED, CONTAINER, OBJECT, OPEN, SURFACE, Kitchen
+from lmm3dp_planner.kitchen import AJAR, CLOSED, CONTAINER, OBJECT, OPEN, SURFACE, Kitchen
 from lmm3dp_planner.offline.meaning import Group, Phrase, Quantity, overlap
 from lmm3dp_planner.offline.words import Lexicon, Parser, build, build_quoting, joined, many
 
 Names = tuple[str, ...]
 
 _MASS_NOUNS = ("fruit", "food")  # "the fruit" is all of it; "a fruit" is one
+_FULLY = "fully|completely|all the way|properly"
 _DETERMINERS = {
     "the|this|that|these|those|my|our|your": (Quantity.THE, 0),
     "a|an|one|some|either|any one|one of the|any of the|either of the|a single": (Quantity.ANY, 1),
@@ -52,6 +54,10 @@ def located(items: Group, at: Group) -> Group:
     return tuple(replace(item, at=item.at or at) for item in items) if at else items
 
 
+def says_fully(words: str) -> bool:
+    return bool(re.search(rf"\b({_FULLY})\b", words))
+
+
 class Phrases:
     """Each parser yields one `Group`, but for `state`, `adverbs` and `exception`."""
 
@@ -60,13 +66,13 @@ class Phrases:
         self._everything = tuple(kitchen.things)
         states = {state for thing in kitchen.things.values() for state in thing.states}
         self.state = say.meaning(
-            {spoken(state): state for state in (*states, EMPTY)}
-            | {"opened|ajar|pulled out": OPEN, "shut|pushed in": CLOSED}
+            {spoken(state): state for state in (*states, AJAR, EMPTY)}
+            | {"opened|pulled out": OPEN, "shut|pushed in": CLOSED}
             | {"running|flowing|turned on|switched on|lit": "on", "turned off|switched off": "off"}
         )
         self.adverbs = pp.ZeroOrMore(
-            say("already|still|currently|initially|now|right now|at first|at the moment|all|both")
-            | say("fully|completely|to begin with|at the start|all the way|again|properly")
+            say(f"{_FULLY}|to begin with|at the start|again")
+            | say("already|still|currently|initially|now|right now|at first|at the moment|all|both")
         )
         self._that_is = (
             say("that|which")
@@ -255,7 +261,7 @@ class Phrases:
         )
         # "The one" names nothing by itself, so the place after it is always its own.
         the_one = ~~say("the one|the ones") + build(bare + at, lambda one, at: at(one))
-        return build((the_one | bare) + many(modifier), _apply)
+        return build_quoting((the_one | bare) + many(modifier), _apply)
 
     def _either(self, phrase: Parser, preposition: Parser) -> Parser:
         say = self._say
@@ -298,6 +304,11 @@ def _fallback(first: Phrase, second: Phrase | None) -> Phrase | None:
 
 def excepting(items: Group, excepted: Excepted) -> Group | None:
     if overlap(items, excepted.group):
+        # "Not a bowl" rules out every bowl, but "all but one bowl" does not.
+        for each in excepted.group:
+            every = not excepted.from_among and each.text.startswith(("a ", "an "))
+            if each.unspecified and not every:
+                return None
         return tuple(replace(item, excluding=item.excluding + excepted.group) for item in items)
     # "The fruits, not the duck" changes nothing. An exception to their place is not read.
     unread = any(overlap(item.at, excepted.group) for item in items)
@@ -308,7 +319,8 @@ def _alone(phrase: Parser) -> Parser:
     return build(phrase, lambda one: (one,))
 
 
-def _apply(phrase: Phrase | None, modifiers: tuple[Any, ...]) -> Phrase | None:
+def _apply(text: str, _: int, phrase: Phrase | None, modifiers: tuple[Any, ...]) -> Phrase | None:
+    phrase = phrase and replace(phrase, fully=says_fully(text))
     for modify in modifiers:
         phrase = phrase and modify(phrase)
     return phrase

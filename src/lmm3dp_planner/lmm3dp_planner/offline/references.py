@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from lmm3dp_core.scene import GRIPPER
 from lmm3dp_planner.forms import EMPTY, Form
-from lmm3dp_planner.kitchen import CONTAINER, OBJECT, SURFACE, Kitchen
+from lmm3dp_planner.kitchen import AJAR, CONTAINER, OBJECT, SURFACE, Kitchen
 from lmm3dp_planner.offline.meaning import (
     Achieve,
     Action,
@@ -19,6 +19,7 @@ from lmm3dp_planner.offline.meaning import (
     Remove,
     Stack,
     not_understood,
+    overlap,
     roots,
 )
 
@@ -99,16 +100,20 @@ class References:
             case Achieve(forms=forms):
                 return [n for n in kitchen.things if any(suits(kitchen, f, n) for f in forms)]
             case Mention(items=[Phrase(states=[state]), *_]) if state != EMPTY:
-                return [name for name, thing in kitchen.things.items() if state in thing.states]
+                return self._able_to_be(state)
             case Stack():
                 return [n for n in kitchen.select(OBJECT) if kitchen.is_a(n, CONTAINER)]
             case Check(state=state) if state == EMPTY:
                 return kitchen.select(CONTAINER, SURFACE)
             case Check(state=state) if state and state != GRIPPER:
-                return [name for name, thing in kitchen.things.items() if state in thing.states]
+                return self._able_to_be(state)
             case Move() | Remove() | Check(at=[_, *_]) | Check(state="gripper"):
                 return kitchen.select(OBJECT)
         return list(kitchen.things)
+
+    def _able_to_be(self, state: str) -> list[str]:
+        things = self._kitchen.things.items()
+        return [name for name, each in things if each.states and state in (*each.states, AJAR)]
 
     def _link(self, use: _Use) -> None:
         phrase = use.phrase
@@ -167,18 +172,27 @@ class References:
             if use.is_place or not use.allowed & set(self._kitchen.select(OBJECT)):
                 raise not_understood(f"what {use.phrase.text!r} refers to")
             return ()
-        latest = fitting[0]
-        if use.phrase.quantity is not Quantity.ALL:
+        latest, plural = fitting[0], use.phrase.quantity is Quantity.ALL
+        if not plural:
             chosen = [latest]
         elif len(latest.group) > 1 or not latest.phrase.singular:
             chosen = [each for each in fitting if each.group is latest.group]
-        else:
+        elif use.allowed & set(self._kitchen.select(OBJECT)):
             chosen = [each for each in fitting if each.is_place == latest.is_place]
+        else:
+            chosen = fitting
         if not all(_certain(each, use) for each in chosen):
             raise not_understood(f"which of the two cases {use.phrase.text!r} refers to")
         # A pronoun that has no more to say hands on what it stands for.
         phrases = [each.phrase for each in reversed(chosen)]
-        return tuple(p for each in phrases for p in (not each.excluding and each.same_as) or [each])
+        meant = tuple(p for one in phrases for p in (not one.excluding and one.same_as) or [one])
+        first, *others = set(roots(meant))
+        listed = {each.phrase for each in fitting if each.group is latest.group}
+        too_few = plural and first.singular and not others
+        too_many = not plural and (others or len(listed) > 1)
+        if too_few or too_many:
+            raise not_understood(f"which things {use.phrase.text!r} refers to")
+        return meant
 
 
 def _certain(antecedent: _Use, use: _Use) -> bool:
@@ -196,7 +210,15 @@ def _exempt(clause: Clause, earlier: Sequence[Clause]) -> None:
         for each in earlier:
             if clause.forbidden or type(each.action) is type(clause.action):
                 for phrase in each.action.items:
-                    phrase.excluding += () if phrase.singular else spared
+                    if not phrase.singular:
+                        _spare(phrase, spared)
+
+
+def _spare(several: Phrase, spared: Group) -> None:
+    for each in spared:
+        if each.unspecified and overlap((several,), (each,)):
+            raise not_understood(f"which of {several.text!r} is {each.text!r}")
+    several.excluding += spared
 
 
 def _only_on_the_way(clause: Clause, later: Sequence[Clause]) -> bool:
