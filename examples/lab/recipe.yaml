@@ -1,5 +1,5 @@
 # What differs from config/train/default.yaml.
-steps: 3500
+steps: 3000
 samplings: 2
 field:
   points: 1792  # three pieces of furniture have many edges
