@@ -4,6 +4,10 @@ from dataclasses import dataclass, field
 
 COUNTER = "counter"
 GRIPPER = "gripper"
+ELSEWHERE = "elsewhere"  # in view, but at no place that has a name
+UNKNOWN_OBJECT = "unknown_object"  # in the gripper, and not recognised
+UNTOLD = "untold"  # the state of a fixture that a look cannot tell
+UNSEEN = "unseen"  # that of a fixture or a place that it has not found
 
 
 @dataclass(frozen=True)

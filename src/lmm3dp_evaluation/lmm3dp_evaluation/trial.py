@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import Event
 
@@ -21,13 +21,11 @@ from lmm3dp_core.settings import Settings
 from lmm3dp_evaluation.rig import Networks, Rig
 from lmm3dp_evaluation.verdict import TrialResult, failure_cause
 from lmm3dp_perception.pipeline import FieldBuilder
-from lmm3dp_perception.scene_reader import SceneReader
 from lmm3dp_planner.factory import build_task_loop, choose_planner
 from lmm3dp_planner.journal import Journal
+from lmm3dp_planner.offline.readers import load_scene_reader
 from lmm3dp_planner.task import TaskResult
 from lmm3dp_policy.policy import Policy
-
-_scene_reader = cache(SceneReader.load)
 
 
 @dataclass(frozen=True)
@@ -111,7 +109,9 @@ def _instruct(trial: Trial, rig: Rig, journal: Journal) -> TaskResult | None:
     loop = build_task_loop(
         rig.sensors,
         rig,
-        scene_reader=partial(_scene_reader, trial.checkpoint),
+        scene_reader=partial(
+            load_scene_reader, trial.checkpoint, trial.settings, task.environment.name
+        ),
         planner=options.planner,
         model=options.model,
         kitchen=task.environment.name,

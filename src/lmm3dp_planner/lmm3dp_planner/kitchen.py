@@ -6,9 +6,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
-from lmm3dp_core.errors import unknown_name
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.files import StrictModel
-from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
+from lmm3dp_core.scene import COUNTER, GRIPPER, UNSEEN, UNTOLD, Scene
 from lmm3dp_planner.forms import (
     DERIVED,
     EMPTY,
@@ -45,6 +45,10 @@ class Thing(StrictModel):
     looks: str = ""
     nouns: Words = ()
     adjectives: Words = ()
+    # For a door or a drawer that is read from depth.
+    closed_metres: float = Field(0.02, gt=0, lt=0.09)  # by which its front may stand out, at most
+    open_metres: float | None = Field(None, gt=0, lt=1)  # a drawer's; by default half its depth
+    open_degrees: float = Field(70, gt=0, lt=135)  # a hinged door's
 
     @model_validator(mode="after")
     def _a_door_opens(self) -> Self:
@@ -124,7 +128,29 @@ class Kitchen:
         taken = all(name != place and self.is_a(name, *self[place].takes) for name in names)
         return taken and (room is None or sum(self[name].size for name in names) <= room)
 
+    def can_tell(self, scene: Scene, fact: Fact) -> bool:
+        if UNSEEN in (scene.fixtures.get(fact.subject), scene.fixtures.get(fact.value)):
+            return False
+        if scene.fixtures.get(fact.subject) != UNTOLD:
+            return True
+        states = self[fact.subject].states
+        return not (fact.value in states or (fact.value in (REACHABLE, EMPTY) and OPEN in states))
+
+    def cannot_see(self, scene: Scene, fixture: str) -> Lmm3dpError:
+        what, states = f"the {spoken(fixture)}", " or ".join(map(spoken, self[fixture].states))
+        if scene.fixtures[fixture] == UNTOLD:
+            what = f"whether {what} is {states}"
+        return Lmm3dpError(
+            ErrorCode.OBJECT_MISSING,
+            f"Cannot see {what}. Check that a camera shows its top and its front, and that the "
+            "things file describes it; or use a vision model with planner:=lmm.",
+        )
+
     def holds(self, scene: Scene, fact: Fact) -> bool:
+        """A fact that the scene does not tell is an error, since either answer would be a guess."""
+        if not self.can_tell(scene, fact):
+            unseen = scene.fixtures.get(fact.value) == UNSEEN
+            raise self.cannot_see(scene, fact.value if unseen else fact.subject)
         subject = (held_object(scene) or "") if fact.subject == HELD else fact.subject
         if fact.value == THERE:
             true = self.present(scene, subject)

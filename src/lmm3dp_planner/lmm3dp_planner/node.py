@@ -22,6 +22,7 @@ from lmm3dp_core.ros import (
     serve,
 )
 from lmm3dp_core.ros.pulse import RUN_TASK, wait_for_return
+from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunTask
 from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
 from lmm3dp_planner.factory import build_task_loop
@@ -53,7 +54,7 @@ def _start(node: Node) -> GoalServer:
     loop = build_task_loop(
         sensors,
         skills,
-        scene_reader=lambda: _load_scene_reader(checkpoint()),
+        scene_reader=lambda: _load_scene_reader(checkpoint(), settings, options["kitchen"]),
         planner=read_parameter(node, "planner"),
         lacked_skills=lambda: skills_lacked_by(checkpoint()),
         **options,
@@ -123,7 +124,7 @@ def _read_switch(node: Node, name: str, default: bool) -> bool:
     return value == "true"
 
 
-def _load_scene_reader(checkpoint: Path) -> SceneReader:
-    from lmm3dp_perception import scene_reader  # slow, and the lmm planner does without
+def _load_scene_reader(checkpoint: Path, settings: Settings, kitchen: str) -> SceneReader:
+    from lmm3dp_planner.offline import readers  # slow, and the lmm planner does without
 
-    return scene_reader.SceneReader.load(checkpoint)
+    return readers.load_scene_reader(checkpoint, settings, kitchen)

@@ -1,6 +1,7 @@
 """A named kitchen is all that the planners know."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +26,7 @@ description: Press the stove's button.
 forms: [{sentence: turn on the stove, effects: stove is on}]
 """
 TOYS = re.compile(r"\b(toy|duck|milk|bowl|sink|faucet|tap|stove|drawer|cabinet|wash|fruit)s?\b")
+LAB = Path(__file__).parents[3] / "examples" / "lab"
 SHUT = {"microwave": "closed", "drawer": "closed"}
 
 
@@ -99,3 +101,77 @@ def test_a_skill_taught_in_one_kitchen_answers_its_proposal_and_harms_no_other(b
 def test_a_door_without_states_is_refused_by_name(bench, home):
     write(home / "bench/things.yaml", BENCH.replace(", states: [closed, open]", ""))
     assert "things.oven: a door needs" in bench.loop().run("Open the oven.").message
+
+
+def in_lab(**state):
+    return SymbolicKitchen(SHUT, kitchen=str(LAB), **{"mug": "counter", "box": "counter"} | state)
+
+
+@pytest.mark.parametrize(
+    ("instruction", "state", "steps"),
+    [
+        (
+            "Put the mug in the microwave and close it.",
+            {},
+            "open the microwave, grasp the mug, place it in the microwave, close the microwave",
+        ),
+        (
+            "Take the mug out of the microwave.",
+            {"mug": "microwave"},
+            "open the microwave, grasp the mug, place it on the counter",
+        ),
+        ("Put the box on the shelf.", {}, "grasp the box, place it on the shelf"),
+        ("Take the box off the shelf.", {"box": "shelf"}, "grasp the box, place it on the counter"),
+        (
+            "Take the box off the shelf.",
+            {"box": "elsewhere"},
+            "grasp the box, place it on the counter",
+        ),
+        ("Open the drawer.", {}, "open the drawer"),
+        ("Open the drawer.", {"microwave": "untold"}, "open the drawer"),
+        ("Close the microwave.", {"microwave": "ajar"}, "close the microwave"),
+    ],
+)
+def test_the_lab(instruction, state, steps):
+    result = in_lab(**state).loop().run(instruction)
+    assert (result.outcome, ", ".join(result.steps)) == ("done", steps)
+
+
+@pytest.mark.parametrize("state", ["untold", "unseen"])
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "Close the microwave.",
+        "Put the mug in the microwave.",
+        "Empty the microwave.",
+        "If the microwave is open, close it.",
+    ],
+)
+def test_what_a_look_cannot_tell_is_not_guessed(state, instruction):
+    result = in_lab(microwave=state).loop().run(instruction)
+    assert (result.success, result.steps) == (False, ())
+    assert "microwave" in result.message
+
+
+@pytest.mark.parametrize(
+    "instruction", ["Take the box off the shelf.", "Put the box on the shelf."]
+)
+def test_nor_is_a_place_that_was_not_found(instruction):
+    lab = in_lab()
+    lab.scene.fixtures["shelf"] = "unseen"
+    result = lab.loop().run(instruction)
+    assert (result.outcome, result.steps) == ("missing", ())
+    assert "Cannot see the shelf" in result.message
+
+
+def test_a_skill_is_not_believed_once_its_door_is_out_of_sight():
+    lab = in_lab(microwave="open")
+    lab.disturbances = {1: {"microwave": "untold"}}
+    assert lab.loop().run("Close the microwave.").outcome == "missing"
+
+
+def test_an_unrecognised_object_in_the_hand_is_not_one_that_lies_elsewhere():
+    lab = in_lab()
+    lab.disturbances = {1: {"mug": "counter", "unknown_object": "gripper"}}
+    result = lab.loop().run("Grasp the mug.")
+    assert result.steps == ("grasp the mug", "place it on the counter", "grasp the mug")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lmm3dp import graph
 from lmm3dp.arguments import add_launch_arguments
-from lmm3dp.launch_arguments import kitchen_folder_of, settings_of
+from lmm3dp.launch_arguments import kitchen_folder_of, kitchen_of, settings_of
 from lmm3dp.paths import checkpoint_folder
 from lmm3dp_cameras.calibration import load_calibration
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -43,7 +43,7 @@ def _checks(arguments: dict[str, str], settings: Settings) -> Iterator[Check]:
         yield from _checks_of_the_graph(settings)
     if settings.cameras:
         yield "checkpoint", partial(_check_checkpoint, arguments, settings)
-        yield "model", partial(_check_model, arguments)
+        yield "model", partial(_check_model, arguments, settings)
 
 
 def _checks_of_the_graph(settings: Settings) -> Iterator[Check]:
@@ -92,18 +92,19 @@ def _check_checkpoint(arguments: dict[str, str], settings: Settings) -> str:
     return f"{Weights(folder / POLICY_FILE).digest} loads, with both encoders"
 
 
-def _check_model(arguments: dict[str, str]) -> str:
-    from lmm3dp_perception.scene_reader import SceneReader
+def _check_model(arguments: dict[str, str], settings: Settings) -> str:
     from lmm3dp_planner.factory import choose_planner
     from lmm3dp_planner.lmm.server import ChatServer
+    from lmm3dp_planner.offline.readers import has_trained_reader, load_scene_reader
 
     if choose_planner(arguments["planner"]) == "lmm":
         return ChatServer(arguments["model"].strip()).probe()
-    if arguments["robot"] != "sim":
+    checkpoint, kitchen = _checkpoint(arguments), kitchen_of(arguments)
+    if arguments["robot"] != "sim" and has_trained_reader(checkpoint, kitchen):
         raise Lmm3dpError(
             ErrorCode.MODEL_UNAVAILABLE,
-            "The offline planner knows the simulated kitchens only. Set OPENAI_API_KEY or "
-            "OPENAI_BASE_URL.",
+            "This checkpoint's scene reader knows the simulated kitchens only. Describe your "
+            "bench with kitchen:=FOLDER, or set OPENAI_API_KEY or OPENAI_BASE_URL.",
         )
-    SceneReader.load(_checkpoint(arguments))
+    load_scene_reader(checkpoint, settings, kitchen)
     return "none is needed by the offline planner, whose scene reader loads"

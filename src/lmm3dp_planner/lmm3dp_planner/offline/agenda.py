@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.scene import GRIPPER, Scene
-from lmm3dp_planner.forms import Fact, spoken
+from lmm3dp_planner.forms import REACHABLE, Fact, spoken
 from lmm3dp_planner.kitchen import OPEN
 from lmm3dp_planner.library import Step
 from lmm3dp_planner.offline.corrections import amended, standing_rule
@@ -129,6 +129,8 @@ class Agenda:
         self._refuse_the_impossible(scene, goal)
         steps = search(self._library, scene, goal, bans)
         if steps is None:
+            for fact in goal:  # the cause may be a door that the look cannot tell
+                self._kitchen.holds(scene, Fact(fact.value, REACHABLE))
             unmet = [self._kitchen.describe(f) for f in goal if not self._kitchen.holds(scene, f)]
             problem = f"No plan ends with this true: {', and '.join(unmet)}"
             if bans and search(self._library, scene, goal) is not None:

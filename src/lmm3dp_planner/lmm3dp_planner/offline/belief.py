@@ -3,11 +3,9 @@
 from typing import Protocol
 
 from lmm3dp_core.observation import Observation
-from lmm3dp_core.scene import COUNTER, GRIPPER, Scene
+from lmm3dp_core.scene import COUNTER, GRIPPER, UNKNOWN_OBJECT, UNSEEN, Scene
 from lmm3dp_planner.kitchen import contents, held_object, shut_in
 from lmm3dp_planner.task import Task
-
-UNKNOWN_OBJECT = "unknown_object"
 
 
 class SceneReader(Protocol):
@@ -39,10 +37,11 @@ class Belief:
         if self._expect_effects() or observation is not self._observation:
             self._observation = observation
             seen = self._reader.read(observation)
-            expected = Scene(self._scene.objects, self._scene.fixtures | seen.fixtures)
+            states = {name: was for name, was in self._scene.fixtures.items() if was != UNSEEN}
+            expected = Scene(self._scene.objects, states | seen.fixtures)
             hidden = {name: at for name, at in expected.objects.items() if shut_in(expected, name)}
             in_hand = self._in_hand(seen, observation.robot.holding)
-            objects = self._just_seen | hidden | seen.objects | in_hand
+            objects = self._just_seen | hidden | _recognised(seen) | in_hand
             self._just_seen = {name: at for name, at in seen.objects.items() if at != GRIPPER}
             self._scene = Scene(objects, expected.fixtures)
         return self._scene
@@ -51,6 +50,7 @@ class Belief:
         """The gripper's width has the last word on whether it is full."""
         named = contents(seen, GRIPPER)
         before = {name: self._scene.objects.get(name, COUNTER) for name in named}
+        before.pop(UNKNOWN_OBJECT, None)
         places = {name: COUNTER if at == GRIPPER else at for name, at in before.items()}
         if not holding:
             self._last_grasp = UNKNOWN_OBJECT
@@ -73,3 +73,7 @@ class Belief:
             if not attempt.error:
                 self._scene = expected
         return bool(new)
+
+
+def _recognised(seen: Scene) -> dict[str, str]:
+    return {name: at for name, at in seen.objects.items() if name != UNKNOWN_OBJECT}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.scene import COUNTER, GRIPPER
+from lmm3dp_core.scene import COUNTER, ELSEWHERE, GRIPPER
 from lmm3dp_planner.forms import EMPTY, HELD, Fact, Form, spoken
 from lmm3dp_planner.kitchen import CONTAINER, OBJECT, OPEN, SURFACE, contents, is_shut, lies_in
 from lmm3dp_planner.library import Step
@@ -22,6 +22,7 @@ from lmm3dp_planner.offline.meaning import (
     Stack,
     Touch,
     not_understood,
+    overlap,
     roots,
 )
 from lmm3dp_planner.offline.references import suits
@@ -37,8 +38,7 @@ class Grounding(Resolver):
     avoided: list[Ban] = field(default_factory=list)  # by any choice that has an alternative
 
     def applies(self, clause: Clause) -> bool:
-        acted_on = roots(clause.action.items)
-        return all(self._truth(each, acted_on) == wanted for each, wanted in clause.guards)
+        return all(self._truth(each, clause.action) == wanted for each, wanted in clause.guards)
 
     def goal(self, action: Action) -> list[Fact]:
         match action:
@@ -86,8 +86,7 @@ class Grounding(Resolver):
 
         items = self._found(move.items, needless, places)
         if not move.to:
-            first = {name: self.history.first_places.get(name, COUNTER) for name in items}
-            return [Fact(name, COUNTER if at == GRIPPER else at) for name, at in first.items()]
+            return self._back(items)
 
         def fitness(place: str) -> tuple[int, ...]:
             inside = contents(self.scene, place)
@@ -108,6 +107,16 @@ class Grounding(Resolver):
         if len(places_meant) > 1 and not all(phrase.loose for phrase in move.to):
             raise not_understood(f"how that can go in {move.to[0].text!r}, all at once")
         return [Fact(name, min(places_meant, key=fitness)) for name in items]
+
+    def _back(self, items: list[str]) -> list[Fact]:
+        """Only this task's own moves can be undone."""
+        first, now = self.history.first_places, self.scene.objects
+        moved = any(n in self.history.handled or first.get(n) != now.get(n) for n in items)
+        for name in items:
+            if not moved or first.get(name) == GRIPPER:
+                raise not_understood(f"where the {spoken(name)} was before this task")
+        places = {name: first.get(name, ELSEWHERE) for name in items}
+        return [Fact(name, COUNTER if at == ELSEWHERE else at) for name, at in places.items()]
 
     def _avoids(self, fact: Fact) -> bool:
         return (fact,) in self.avoided
@@ -131,7 +140,8 @@ class Grounding(Resolver):
             for name in self.resolve((phrase,), lambda n: self.scene.objects.get(n) == COUNTER):
                 scenes = self.history.first_scene, self.scene
                 came_from = any(lies_in(scene, name, sources) for scene in scenes)
-                if not sources or came_from or name in self.history.handled:
+                astray = self.history.first_places.get(name) == ELSEWHERE and phrase.singular
+                if not sources or came_from or astray or name in self.history.handled:
                     names.append(name)
         return names
 
@@ -179,10 +189,11 @@ class Grounding(Resolver):
 
     # Conditions.
 
-    def _truth(self, condition: Condition, acted_on: list[Phrase]) -> bool:
+    def _truth(self, condition: Condition, guarded: Action) -> bool:
         if condition not in self.choices.truths:
-            each_of = [] if condition.awaited else acted_on
-            verdicts = [self._check(check, each_of) for check in condition.checks]
+            each_of = [] if condition.awaited else roots(guarded.items)
+            checks = [_in_view_of(guarded, check) for check in condition.checks]
+            verdicts = [self._check(check, each_of) for check in checks]
             verdicts += [self._possible(action) for action in condition.possible]
             self.choices.truths[condition] = any(verdicts) if condition.either else all(verdicts)
         if condition.awaited and not self.choices.truths[condition]:
@@ -207,17 +218,18 @@ class Grounding(Resolver):
 
     def _check(self, check: Check, acted_on: list[Phrase]) -> bool:
         places = [name for phrase in check.at for name in self.matches(phrase)]
+        self.require_seen(places)
         verdicts = []
         for phrase in check.items:
             names = self.matches(phrase)
             true = [
                 name
                 for name in names
-                if (not check.state or self.kitchen.holds(self.scene, Fact(name, check.state)))
+                if (not check.state or self.counts_as(name, check.state, check.fully))
                 and (not check.at or lies_in(self.scene, name, places))
             ]
             hidden = self.unexplored(names if check.state == EMPTY else places)
-            if any(is_shut(self.scene, place) for place in hidden) and not (
+            if any(map(self.out_of_sight, hidden)) and not (
                 check.at and (true or (names and len(phrase.things) == 1))
             ):
                 raise Lmm3dpError(
@@ -246,3 +258,11 @@ class Grounding(Resolver):
                     self.choices.names[root] = meant
                     self.choices.complete.add(root)
         return all(verdicts) != check.negated
+
+
+def _in_view_of(action: Action, check: Check) -> Check:
+    """ "Open it unless it is open" is to end with it open, and not ajar."""
+    forms = action.forms if isinstance(action, Achieve) else ()
+    asked = any(fact.value == check.state for form in forms for fact in form.effects)
+    same = check.negated and asked and overlap(action.items, check.items)
+    return replace(check, fully=True) if same else check

@@ -5,9 +5,18 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.scene import GRIPPER, Scene
+from lmm3dp_core.scene import GRIPPER, UNSEEN, UNTOLD, Scene
 from lmm3dp_planner.forms import EMPTY, Fact, Form, spoken
-from lmm3dp_planner.kitchen import OBJECT, OPEN, Kitchen, contents, held_object, is_shut, lies_in
+from lmm3dp_planner.kitchen import (
+    AJAR,
+    OBJECT,
+    OPEN,
+    Kitchen,
+    contents,
+    held_object,
+    is_shut,
+    lies_in,
+)
 from lmm3dp_planner.offline.meaning import (
     Achieve,
     Condition,
@@ -18,6 +27,8 @@ from lmm3dp_planner.offline.meaning import (
 )
 
 Rank = Callable[[str], Any]  # the least is the best choice
+
+_ALSO_IN_PART = (OPEN, "on")  # what is not quite shut is open, and a tap not quite off runs
 
 
 @dataclass
@@ -100,7 +111,7 @@ class Resolver:
             lambda place: (not self._could_hold(place, phrase), not self.unexplored([place])),
         )
         hidden = self.unexplored(places)
-        self.to_open += [place for place in hidden if is_shut(self.scene, place)]
+        self.to_open += [place for place in hidden if self.out_of_sight(place)]
         matches = [n for n in self.matches(phrase) if not places or self._is_at(n, places, phrase)]
         names = list(dict.fromkeys(kept + matches))
         if phrase.count > 1 and len(names) > phrase.count:
@@ -123,7 +134,10 @@ class Resolver:
         if len(names) < wanted:
             raise self._not_seen(phrase)
         as_at_first = replace(self, scene=self.history.first_scene).matches(phrase)
-        names.sort(key=lambda n: (n not in phrase.preferred, n not in as_at_first, rank(n)))
+        exact = self.matches(replace(phrase, fully=True))
+        names.sort(
+            key=lambda n: (n not in phrase.preferred, n not in as_at_first, n not in exact, rank(n))
+        )
         self.choices.remarks.pop(phrase, None)
         if len(names) > wanted and phrase.quantity is Quantity.THE and not phrase.preferred:
             self.choices.remarks[phrase] = f"Took {phrase.text!r} to be the {spoken(names[0])}."
@@ -150,15 +164,22 @@ class Resolver:
         else:
             pool = list(phrase.things)
         places = [name for place in phrase.at for name in self._meant(place)]
+        self.require_seen(places)
         excluded = self._excluded(phrase)
         return [
             name
             for name in pool
             if self._present(name)
             and name not in excluded
-            and all(self.kitchen.holds(self.scene, Fact(name, state)) for state in phrase.states)
+            and all(self.counts_as(name, state, phrase.fully) for state in phrase.states)
             and (not phrase.at or self._is_at(name, places, phrase))
         ]
+
+    def counts_as(self, name: str, state: str, fully: bool) -> bool:
+        """Whether a description fits. A goal is met only by the state itself."""
+        in_part = state in _ALSO_IN_PART and state in self.kitchen[name].states and not fully
+        states = [state, AJAR] if in_part else [state]
+        return any(self.kitchen.holds(self.scene, Fact(name, each)) for each in states)
 
     def _is_at(self, name: str, places: list[str], phrase: Phrase) -> bool:
         return lies_in(self.history.first_scene if phrase.at_first else self.scene, name, places)
@@ -221,6 +242,15 @@ class Resolver:
             for place in places
             if OPEN in self.kitchen[place].states and place not in self.history.seen_open
         ]
+
+    def require_seen(self, places: list[str]) -> None:
+        """Nothing is known to be in a place that was not found, nor to be out of it."""
+        if places and all(self.scene.fixtures.get(place) == UNSEEN for place in places):
+            raise self.kitchen.cannot_see(self.scene, places[0])
+
+    def out_of_sight(self, place: str) -> bool:
+        """Whether what a place holds is hidden, or may be."""
+        return is_shut(self.scene, place) or self.scene.fixtures.get(place) in (UNTOLD, UNSEEN)
 
     def _present(self, name: str) -> bool:
         return self.kitchen.present(self.scene, name)

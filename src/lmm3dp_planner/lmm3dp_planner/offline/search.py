@@ -49,9 +49,20 @@ class _Problem:
         """Of equally short plans, the first found takes things in the order they were named."""
         order = {fact.subject: index for index, fact in enumerate(self.goal)}
         return sorted(
-            self.library.steps.values(),
+            filter(self._checkable, self.library.steps.values()),
             key=lambda step: min((order.get(f.subject, 0) for f in step.effects), default=0),
         )
+
+    @cached_property
+    def _bans(self) -> list[Ban]:
+        """No step that is left changes a fixture whose state is untold."""
+        return [ban for ban in self.bans if all(map(self._can_tell, ban))]
+
+    def _checkable(self, step: Step) -> bool:
+        return all(map(self._can_tell, step.preconditions + step.effects))
+
+    def _can_tell(self, fact: Fact) -> bool:
+        return self.library.kitchen.can_tell(_scene(self.initial_state), fact)
 
     def goal_reached(self, state: _State) -> bool:
         return self._hold(_scene(state), self.goal)
@@ -84,7 +95,7 @@ class _Problem:
         )
 
     def _banned(self, before: Scene, after: Scene) -> bool:
-        return any(self._hold(after, ban) and not self._hold(before, ban) for ban in self.bans)
+        return any(self._hold(after, ban) and not self._hold(before, ban) for ban in self._bans)
 
     def _hold(self, scene: Scene, facts: Sequence[Fact]) -> bool:
         return all(self.library.kitchen.holds(scene, fact) for fact in facts)

@@ -1,0 +1,160 @@
+"""Divides a relief into furniture and the loose things on, in and beside it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from lmm3dp_core.geometry import Array
+from lmm3dp_perception.finding.outline import Outline
+from lmm3dp_perception.finding.panels import THICKNESS, Panel, find_panels
+from lmm3dp_perception.finding.relief import TOUCHING, Relief, pieces
+
+_CELL = 0.01
+_MIN_ROOF_HEIGHT, _MIN_ROOF_WIDTH = 0.06, 0.1  # wider than the hand spans
+_WIDEST_EDGE = 5  # cells; a narrower strip of a roof is the top of a door
+_JOINED = 0.03
+_HANDLE_REACH = 0.06
+_SCRAP = 0.022
+_LEVEL = 0.9  # the upward part of a normal
+_MIN_POINTS, _MIN_WIDTH = 20, 0.012
+_GROUNDED = 0.03  # a thing that comes this near to the worktop stands on it
+_RIM = 0.3  # share of a vessel's half-width
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    members: Array  # indices into the relief
+    outline: Outline  # of furniture, that of its roof: a door or a drawer stands out from it
+    bottom: float
+    top: float
+    furniture: bool = False
+
+    @classmethod
+    def of(cls, relief: Relief, members: Array) -> "Segment":
+        points = relief.points[members]
+        return cls(members, Outline.around(points), *np.quantile(points[:, 2], [0.02, 0.98]))
+
+    @property
+    def grounded(self) -> bool:
+        return self.bottom < _GROUNDED
+
+
+def find_segments(relief: Relief) -> list[Segment]:
+    """Furniture is what has a flat roof. Its other faces are the panels that join it."""
+    points, panels = relief.points, find_panels(relief)
+    roofs = _roofs(relief, panels)
+    owners = np.full(len(points), -1)
+    assembled = _assembled(relief, panels, roofs)
+    for index, parts in enumerate(assembled):
+        for panel in parts:
+            owners[_with_edges(relief, panel)] = index
+
+    furniture = [
+        Segment(np.flatnonzero(owners == index), outline, 0, height, furniture=True)
+        for index, (outline, height) in enumerate(roofs)
+    ]
+    rest = pieces(points, np.flatnonzero(owners < 0))
+    loose = [Segment.of(relief, piece) for piece in rest if len(piece) >= _MIN_POINTS]
+    loose = [each for each in loose if 2 * each.outline.half.min() > _MIN_WIDTH]
+    for each, parts in zip(furniture, assembled, strict=True):
+        fittings = _fittings(relief, each, parts, loose)
+        loose = [other for other in loose if other not in fittings]
+    return furniture + loose
+
+
+def heaped_in(relief: Relief, vessel: Segment) -> list[Segment]:
+    """What rises from the middle of a bowl or a tray, and so is of one piece with it."""
+    points = relief.points[vessel.members]
+    middle = vessel.outline.beyond(points) < -_RIM * vessel.outline.half.min()
+    if middle.sum() < _MIN_POINTS:
+        return []
+    floor = np.quantile(points[middle, 2], 0.02)
+    above = vessel.members[middle & (points[:, 2] > floor + TOUCHING)]
+    parts = (part for part in pieces(relief.points, above) if len(part) >= _MIN_POINTS)
+    return [Segment.of(relief, part) for part in parts]
+
+
+def _fittings(
+    relief: Relief, furniture: Segment, panels: list[Panel], loose: list[Segment]
+) -> list[Segment]:
+    """Its handles, and the scraps of its faces: what is close to it but does not stand in it."""
+    points = relief.points[furniture.members]
+    near, extent = KDTree(points), Outline.around(points)
+    boards = points[np.abs(relief.normals[furniture.members, 2]) > _LEVEL]
+    over = KDTree(boards[:, :2])
+
+    def belongs(segment: Segment) -> bool:
+        own = relief.points[segment.members]
+        distances = near.query(own)[0]
+        flush = [np.abs((own - each.centre) @ each.normal) for each in panels if not each.level]
+        in_a_wall = any(np.quantile(each, 0.8) < TOUCHING for each in flush)
+        if in_a_wall and extent.beyond(own).min() < _HANDLE_REACH:
+            return True
+        if distances.min() > _HANDLE_REACH:
+            return False
+        if np.quantile(distances, 0.8) < _SCRAP:
+            return True
+        within = np.median(extent.beyond(own)) < -_SCRAP
+        if within and np.median(over.query(own[:, :2])[0]) < _HANDLE_REACH:
+            return bool(segment.top - segment.bottom < _SCRAP)
+        return not segment.grounded or segment.top > furniture.top - _SCRAP
+
+    return list(filter(belongs, loose))
+
+
+def _roofs(relief: Relief, panels: list[Panel]) -> list[tuple[Outline, float]]:
+    roofs: list[tuple[Outline, float]] = []
+    for panel in sorted(panels, key=lambda panel: -panel.centre[2]):
+        if not panel.level or panel.centre[2] < _MIN_ROOF_HEIGHT:
+            continue
+        broad = _without_strips(relief.points[_with_edges(relief, panel)])
+        if len(broad) < _MIN_POINTS or any(r.beyond(broad).min() < _JOINED for r, _ in roofs):
+            continue
+        outline = Outline.around(broad)
+        if 2 * outline.half.min() > _MIN_ROOF_WIDTH:
+            roofs.append((outline, float(panel.centre[2])))
+    return roofs
+
+
+def _without_strips(points: Array) -> Array:
+    cells = ((points[:, :2] - points[:, :2].min(axis=0)) / _CELL).astype(int) + _WIDEST_EDGE
+    covered = np.zeros(cells.max(axis=0) + _WIDEST_EDGE + 1, bool)
+    covered[tuple(cells.T)] = True
+    solid = ndimage.binary_fill_holes(ndimage.binary_closing(covered, np.ones((2, 2))))
+    broad = ndimage.binary_opening(solid, np.ones((_WIDEST_EDGE,) * 2))
+    return np.asarray(points[ndimage.binary_dilation(broad)[tuple(cells.T)]])
+
+
+def _assembled(
+    relief: Relief, panels: list[Panel], roofs: list[tuple[Outline, float]]
+) -> list[list[Panel]]:
+    """For each roof: the panels under it or next to it, and those that touch these."""
+    parts: list[list[Panel]] = [[] for _ in roofs]
+    apart = []
+    for panel in panels if roofs else ():
+        points = relief.points[panel.members]
+        gaps = [np.quantile(outline.beyond(points), 0.05) for outline, _ in roofs]
+        nearest = int(np.argmin(gaps))
+        outline, height = roofs[nearest]
+        stands_on_it = panel.centre[2] > height + THICKNESS and (
+            np.quantile(outline.beyond(points), 0.9) < -_JOINED
+        )
+        if not stands_on_it:
+            (parts[nearest] if gaps[nearest] < _JOINED else apart).append(panel)
+    for own in parts:
+        near = KDTree(relief.points[np.concatenate([panel.members for panel in own])])
+        own += [
+            panel for panel in apart if near.query(relief.points[panel.members])[0].min() < _JOINED
+        ]
+    return parts
+
+
+def _with_edges(relief: Relief, panel: Panel) -> Array:
+    """At a crease the normals belong to neither face."""
+    flush = np.flatnonzero(np.abs((relief.points - panel.centre) @ panel.normal) < THICKNESS)
+    distances, _ = KDTree(relief.points[panel.members]).query(
+        relief.points[flush], distance_upper_bound=_JOINED
+    )
+    return flush[distances < _JOINED]

@@ -1,0 +1,66 @@
+"""Reads the scene of any kitchen from what its things file says, with no training."""
+
+from lmm3dp_core.observation import Observation
+from lmm3dp_core.scene import COUNTER, ELSEWHERE, GRIPPER, UNKNOWN_OBJECT, UNSEEN, UNTOLD, Scene
+from lmm3dp_perception.finding.doors import Opening
+from lmm3dp_perception.finding.finder import Sought
+from lmm3dp_perception.finding.survey import Survey, Surveyor
+from lmm3dp_planner.forms import spoken
+from lmm3dp_planner.kitchen import AJAR, CLOSED, CONTAINER, OBJECT, OPEN, SURFACE, Kitchen, Thing
+from lmm3dp_planner.library import load_library
+
+
+class UntrainedReader:
+    def __init__(self, surveyor: Surveyor, kitchen: str) -> None:
+        self._surveyor, self._kitchen = surveyor, kitchen
+
+    def read(self, observation: Observation) -> Scene:
+        kitchen = load_library(kitchen=self._kitchen).kitchen
+        sought = {name: _sought(kitchen, name) for name in kitchen.things if name != COUNTER}
+        survey = self._surveyor.survey(observation, sought)
+        objects = {
+            name: ELSEWHERE if at.on_top and not kitchen.is_a(at.name, SURFACE) else at.name
+            for name, at in survey.places.items()
+        }
+        if observation.robot.holding and GRIPPER not in objects.values():
+            objects[UNKNOWN_OBJECT] = GRIPPER
+        states = {
+            name: _state(survey, name, kitchen[name])
+            for name, each in sought.items()
+            if not each.portable
+        }
+        return Scene(objects, {name: state for name, state in states.items() if state})
+
+
+def _sought(kitchen: Kitchen, name: str) -> Sought:
+    """A bare noun would also fit one of another colour, so it serves only with no adjective."""
+    thing, noun = kitchen[name], spoken(name)
+    shared = {word for other in kitchen.things if other != name for word in kitchen[other].nouns}
+    nouns = [noun, *(each for each in thing.nouns if each not in shared and each not in noun)]
+    described = [
+        each if word in each.split() else f"{word} {each}"
+        for word in thing.adjectives
+        for each in nouns
+    ]
+    looks = [f"{noun}, {thing.looks}"] if thing.looks else []
+    return Sought(
+        tuple(dict.fromkeys((described or nouns) + looks)),
+        portable=kitchen.is_a(name, OBJECT),
+        opens={CLOSED, OPEN} <= set(thing.states),
+        holds=kitchen.is_a(name, CONTAINER, SURFACE),
+    )
+
+
+def _state(survey: Survey, name: str, thing: Thing) -> str | None:
+    if name not in survey.found:
+        return UNSEEN
+    if name in survey.openings:
+        return _door_state(survey.openings[name], thing)
+    return UNTOLD if thing.states else None
+
+
+def _door_state(opening: Opening, thing: Thing) -> str:
+    if opening.gap <= thing.closed_metres:
+        return CLOSED
+    pulled = opening.pulled >= (thing.open_metres or opening.usual_pull)
+    return OPEN if pulled or opening.degrees >= thing.open_degrees else AJAR
