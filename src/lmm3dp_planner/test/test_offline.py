@@ -206,6 +206,41 @@ Put the duck in the empty drawer. | milk=left_drawer | open left, open right, du
 Take the pan off. | pan=stove | pan>counter
 """
 
+NUMBER = """
+Put all but one fruit in the sink. | | refused
+Put all the fruits except one in the sink. | | refused
+Put the fruits in the sink, but not one of the fruits. | | refused
+Put the fruits in the sink, but leave one fruit on the counter. | | refused
+Open all but one drawer. | | refused
+Close the drawers but leave one open. | left_drawer=open right_drawer=open | refused
+Open all but the left drawer. | | open right
+Put the duck in the red bowl and put them in the sink. | | refused
+Pick up the duck, put it in the red bowl, and put both in the sink. | | refused
+Put the duck and the milk in the sink, then put it on the stove. | | refused
+Open the left drawer, put the duck in the right drawer, and close them. | | open left, open right, duck>right, close left, close right
+"""
+
+AJAR = """
+Close every open drawer. | left_drawer=ajar | close left
+Close any drawer that is open. | left_drawer=open right_drawer=ajar | close left, close right
+Close every drawer that is fully open. | left_drawer=open right_drawer=ajar | close left
+Close the drawer that is ajar. | left_drawer=open right_drawer=ajar | close right
+Close the open drawer. | left_drawer=ajar right_drawer=open | close right
+If the faucet is on, turn it off. | faucet=ajar | turn off
+Put the duck in the sink unless the faucet is on. | faucet=ajar | already_done
+Open the left drawer unless it is open. | left_drawer=ajar | open left
+If the left drawer is open all the way, close it. | left_drawer=ajar | already_done
+If the left drawer is ajar, close it. | left_drawer=open | already_done
+Leave the left drawer ajar. | | refused
+"""
+
+BACK = """
+Put the duck back. | | refused
+Put it back. | duck=gripper | refused
+Put the duck in the sink, then put everything back. | duck=stove | duck>sink, duck>stove
+Take the duck out of the left drawer and put it back. | duck=left_drawer | open left, duck>counter, duck>left
+"""
+
 UNALIGNED = """
 Pick up the pan. | pan=none | missing
 Open the left drawer. | left_drawer=open | already_done
@@ -242,6 +277,9 @@ Put a fruit in each bowl. | | refused
             PROHIBITIONS,
             TIMING,
             DESCRIPTIONS,
+            NUMBER,
+            AJAR,
+            BACK,
             UNALIGNED,
         )
         for case in cases(table)
