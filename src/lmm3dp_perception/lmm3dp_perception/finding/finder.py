@@ -28,6 +28,7 @@ RIVALS = (
 # In cosines. A rival may be another word for the thing itself, so a name need not quite win.
 _SLACK = 0.02
 _FAMILIAR = 0.025  # more, for the colour that the thing had: it may since be half hidden
+_DOUBTFUL = (-0.035, 0.01)  # margins at which the other cameras are asked too
 _SAME_HUE = 0.06
 _UNMOVED, _SAME_COLOR, _SAME_SIZE = 0.012, 0.03, 0.25
 
@@ -57,7 +58,12 @@ class _Glance:
     segment: Segment
     centre: Array
     color: Array
-    embedding: Array
+    views: dict[str, Array]  # embeddings, by camera
+
+    @property
+    def embedding(self) -> Array:
+        total = np.sum(list(self.views.values()), axis=0)
+        return np.asarray(total / np.linalg.norm(total))
 
     @property
     def hue(self) -> Array:
@@ -78,6 +84,9 @@ class LikenessFinder:
     ) -> Findings:
         segments = find_segments(relief)[:MAX_SEGMENTS]
         glances = [self._glance(observation, relief, each) for each in segments]
+        for glance in glances if sought else ():
+            if _DOUBTFUL[0] < self._margins([glance], sought).max() < _DOUBTFUL[1]:
+                self._view(observation, relief, glance, cameras=len(observation.frames))
         named = self._match(glances, sought)
         unfound = {name for name, each in sought.items() if each.portable and name not in named}
         vessels = [each.segment for name, each in named.items() if sought[name].holds]
@@ -104,21 +113,25 @@ class LikenessFinder:
                 and np.abs(old.color - color).max() < _SAME_COLOR
                 and abs(len(old.segment.members) / len(members) - 1) < _SAME_SIZE
             ):
-                return _Glance(segment, old.centre, old.color, old.embedding)
-        picture = crop(observation, relief, members, cameras_of(relief, members)[0])
-        return _Glance(segment, centre, color, self._encoder.picture(picture))
+                return _Glance(segment, old.centre, old.color, old.views)
+        glance = _Glance(segment, centre, color, {})
+        self._view(observation, relief, glance, cameras=1)
+        return glance
+
+    def _view(
+        self, observation: Observation, relief: Relief, glance: _Glance, cameras: int
+    ) -> None:
+        members = glance.segment.members
+        for camera in cameras_of(relief, members)[:cameras]:
+            if camera not in glance.views:
+                picture = crop(observation, relief, members, camera)
+                glance.views[camera] = self._encoder.picture(picture)
 
     def _match(self, glances: list[_Glance], sought: Mapping[str, Sought]) -> dict[str, _Glance]:
         """Each name goes to one segment at most, and each segment gets one name at most."""
         if not (glances and sought):
             return {}
-        pictures = np.array([each.embedding for each in glances])
-        fits = np.column_stack([self._fit(pictures, each.descriptions) for each in sought.values()])
-        possible = [[_may_be(each.segment, thing) for thing in sought.values()] for each in glances]
-        fits = np.where(possible, fits, -1)
-        familiar = [[self._has_hue_of(each, name) for name in sought] for each in glances]
-        best = np.maximum(fits.max(axis=1), self._fit(pictures, RIVALS))
-        margins = fits - best[:, None] + _SLACK + _FAMILIAR * np.array(familiar)
+        margins = self._margins(glances, sought)
         rows, columns = linear_sum_assignment(margins.clip(min=0), maximize=True)
         names = list(sought)
         return {
@@ -126,6 +139,16 @@ class LikenessFinder:
             for row, column in zip(rows, columns, strict=True)
             if margins[row, column] > 0
         }
+
+    def _margins(self, glances: list[_Glance], sought: Mapping[str, Sought]) -> Array:
+        """Positive where a segment (row) may be a thing (column)."""
+        pictures = np.array([each.embedding for each in glances])
+        fits = np.column_stack([self._fit(pictures, each.descriptions) for each in sought.values()])
+        possible = [[_may_be(each.segment, thing) for thing in sought.values()] for each in glances]
+        fits = np.where(possible, fits, -1)
+        familiar = [[self._has_hue_of(each, name) for name in sought] for each in glances]
+        best = np.maximum(fits.max(axis=1), self._fit(pictures, RIVALS))
+        return np.asarray(fits - best[:, None] + _SLACK + _FAMILIAR * np.array(familiar))
 
     def _fit(self, pictures: Array, descriptions: tuple[str, ...]) -> Array:
         texts = self._encoder.texts([f"a photo of a {each}." for each in descriptions])

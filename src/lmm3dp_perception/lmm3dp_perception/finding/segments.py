@@ -50,6 +50,12 @@ def find_segments(relief: Relief) -> list[Segment]:
     for index, parts in enumerate(assembled):
         for panel in parts:
             owners[_with_edges(relief, panel)] = index
+    for piece in pieces(points, np.flatnonzero(owners < 0)) if roofs else ():
+        owned = np.flatnonzero(owners >= 0)
+        if len(floor := _floor_of(relief, piece)):
+            distances, nearest = KDTree(points[owned]).query(points[floor])
+            if distances.min() < _JOINED:
+                owners[floor] = owners[owned[nearest[distances.argmin()]]]
 
     furniture = [
         Segment(np.flatnonzero(owners == index), outline, 0, height, furniture=True)
@@ -141,14 +147,35 @@ def _assembled(
         stands_on_it = panel.centre[2] > height + THICKNESS and (
             np.quantile(outline.beyond(points), 0.9) < -_JOINED
         )
+        joined = gaps[nearest] < _JOINED or _is_drawn_out(points, outline, height)
         if not stands_on_it:
-            (parts[nearest] if gaps[nearest] < _JOINED else apart).append(panel)
+            (parts[nearest] if joined else apart).append(panel)
     for own in parts:
         near = KDTree(relief.points[np.concatenate([panel.members for panel in own])])
         own += [
             panel for panel in apart if near.query(relief.points[panel.members])[0].min() < _JOINED
         ]
     return parts
+
+
+def _is_drawn_out(points: Array, outline: Outline, height: float) -> bool:
+    """Seen head on, a drawer's front hides all that joins it to its chest."""
+    for side in outline.sides():
+        along, out = side.locate(points)
+        centred = abs(along.min() + along.max()) / 2 < _SCRAP
+        as_wide = 0.7 < np.ptp(along) / side.width < 1.1
+        before = out.min() > 0 and out.max() < min(side.depth, out.min() + 2 * _SCRAP)
+        if centred and as_wide and before and points[:, 2].max() < height + THICKNESS:
+            return True
+    return False
+
+
+def _floor_of(relief: Relief, piece: Array) -> Array:
+    """What a thing in a drawer stands on may show too little to be a panel."""
+    heights = relief.points[piece, 2]
+    low = heights < np.quantile(heights, 0.1) + THICKNESS
+    level = low & (np.abs(relief.normals[piece, 2]) > _LEVEL)
+    return piece[low] if level.sum() >= _MIN_POINTS and low.mean() < 0.7 else piece[:0]
 
 
 def _with_edges(relief: Relief, panel: Panel) -> Array:
