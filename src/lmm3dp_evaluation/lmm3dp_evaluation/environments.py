@@ -5,9 +5,16 @@ from collections.abc import Callable
 from lmm3dp_core.environment import Environment
 from lmm3dp_core.kitchen_folder import kitchen_reference
 
+
+def _libero(suite: str) -> Environment:
+    from lmm3dp_evaluation.libero.environment import LiberoSuite
+
+    return LiberoSuite(suite)
+
+
 # An outside benchmark registers here, and nowhere else: each suite's name in lower case, with what
 # opens it from that name. `eval NAME` and `train --suite NAME` then work. Help imports this file.
-BENCHMARKS: dict[str, Callable[[str], Environment]] = {}
+BENCHMARKS: dict[str, Callable[[str], Environment]] = {"libero_goal": _libero}
 
 
 def open_environment(name: str) -> Environment:

@@ -51,6 +51,26 @@ class Trial:
 
 
 def run_trial(trial: Trial) -> TrialResult:
+    """A simulator in another process may die or hang. That fails the trial, and no other."""
+    try:
+        return _run(trial)
+    except Lmm3dpError as error:
+        if error.code not in (ErrorCode.NODE_UNAVAILABLE, ErrorCode.TIMEOUT):
+            raise
+        return TrialResult(
+            index=trial.draw.index,
+            instruction=trial.task.instruction,
+            steps=(),
+            planner="",
+            claimed_success=False,
+            problems=(error.message,),
+            cause="simulator lost",
+            errors=(str(error),),
+            picture="",
+        )
+
+
+def _run(trial: Trial) -> TrialResult:
     task, draw, settings, options = trial.task, trial.draw, trial.settings, trial.options
     networks = _networks(settings.model_dump_json(), trial.checkpoint, options.reference)
     episode = task.environment.reset(settings, task, draw, options.motion_planner)

@@ -1,0 +1,142 @@
+"""A LIBERO suite, by the `Environment` protocol."""
+
+import hashlib
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lmm3dp_core.environment import Cell, Draw, Episode, Task, Verdict
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.motion import Keyframe
+from lmm3dp_core.observation import Observation
+from lmm3dp_core.settings import Settings
+from lmm3dp_evaluation.libero.demonstrator import Demonstrator
+from lmm3dp_evaluation.libero.install import libero_python
+from lmm3dp_evaluation.libero.mover import HandMover
+from lmm3dp_evaluation.libero.process import Simulator
+from lmm3dp_evaluation.libero.robot import Robot
+from lmm3dp_evaluation.libero.truth import Truth
+
+# The limit on steps that most papers use.
+USUAL_STEPS = {"libero_goal": 300}
+
+_DEMONSTRATOR_VERSION = 1  # raise it when the demonstrations would come out otherwise
+
+
+@dataclass(frozen=True)
+class Setup:
+    number: int  # of the task within its suite
+    starts: int  # how many official ones it has
+
+
+class LiberoEpisode(Episode):
+    def __init__(
+        self,
+        simulator: Simulator,
+        settings: Settings,
+        suite: str,
+        task: int,
+        seed: int,
+        start: int | None,
+    ) -> None:
+        """From an official start it is a trial, which ends as soon as LIBERO's check holds."""
+        simulator.begin("reset", suite, task, seed, start)
+        is_trial = start is not None
+        self.robot = Robot(simulator, settings.robot, stops_at_success=is_trial)
+        self._mover = HandMover(settings, self.robot, goes_home=is_trial)
+        self._usual_steps = USUAL_STEPS[suite]
+        self._description = {"suite": suite, "task": task, "seed": seed, "official_start": start}
+
+    @property
+    def mover(self) -> HandMover:
+        return self._mover
+
+    def observe(self) -> Observation:
+        return self.robot.observe()
+
+    def verdict(self, steps: tuple[str, ...] = (), outcome: str = "") -> Verdict:
+        succeeded, taken = self.robot.succeeded, self.robot.steps
+        return Verdict(
+            () if succeeded else (f"LIBERO's success check does not hold after {taken} steps",),
+            marks={f"done in {self._usual_steps} steps": succeeded and taken <= self._usual_steps},
+        )
+
+    def describe(self) -> dict[str, Any]:
+        return self._description
+
+    def close(self) -> None:
+        """The process stays, for the next episode."""
+
+
+@dataclass(frozen=True)
+class LiberoSuite:
+    name: str
+
+    @property
+    def folder(self) -> Path:
+        return Path(__file__).parent / "suites" / self.name
+
+    def cells(self) -> list[Cell]:
+        return [
+            Cell(
+                self.name,
+                task["name"],
+                (Task(self, task["instruction"], Setup(number, task["starts"])),),
+            )
+            for number, task in enumerate(_tasks(self.name))
+        ]
+
+    def reset(
+        self, settings: Settings, task: Task, draw: Draw, motion_planner: str
+    ) -> LiberoEpisode:
+        if motion_planner != "builtin":
+            raise Lmm3dpError(
+                ErrorCode.BAD_CONFIGURATION,
+                "LIBERO's controller takes no joint paths; leave out --motion-planner.",
+            )
+        seed = _seed("evaluation", draw.seed, draw.cell, draw.index)
+        start = official_start(draw, task.setup.starts)
+        return LiberoEpisode(_simulator(), settings, self.name, task.setup.number, seed, start)
+
+    def demonstrated(self) -> list[str]:
+        return [task["instruction"] for task in _tasks(self.name)]
+
+    def demonstrate(
+        self, settings: Settings, instruction: str, index: int, take: int
+    ) -> tuple[LiberoEpisode, Iterable[Keyframe]]:
+        simulator, number = _simulator(), self.demonstrated().index(instruction)
+        seed = _seed("demonstration", instruction, index, take)
+        episode = LiberoEpisode(simulator, settings, self.name, number, seed, None)
+        shown = Demonstrator(lambda: Truth.of(simulator.call("truth")), episode.robot.fingertips)
+        return episode, shown.keyframes()
+
+    def demonstrations_key(self, settings: Settings) -> str:
+        cell = settings.model_dump_json(include={"robot", "workspace", "motion"})
+        return f"{self.name}-{_seed(_DEMONSTRATOR_VERSION, cell):08x}"
+
+
+def official_start(draw: Draw, starts: int) -> int:
+    """The seed shuffles a task's starts, and none comes twice until all have come."""
+    order = np.random.default_rng(_seed("starts", draw.seed, draw.cell)).permutation(starts)
+    return int(order[draw.index % starts])
+
+
+def _seed(*parts: object) -> int:
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:4])
+
+
+@cache
+def _simulator() -> Simulator:
+    """One for each of our processes, as loading a scene takes longer than a trial."""
+    return Simulator(libero_python())
+
+
+@cache
+def _tasks(suite: str) -> list[dict[str, Any]]:
+    with closing(Simulator(libero_python())) as simulator:
+        return simulator.begin("tasks", suite)
