@@ -34,7 +34,7 @@ def solid_geoms(model: mujoco.MjModel) -> Array:
 
 def sample_surface(model: mujoco.MjModel, body: int) -> Surface:
     """Evenly spread, in the body's frame, and the same every time."""
-    geoms = np.flatnonzero(solid_geoms(model) & (model.geom_bodyid == body))
+    geoms = np.flatnonzero(solid_geoms(model) & (model.geom_bodyid == body)).tolist()
     hulls = [ConvexHull(_geom_pose(model, geom).apply(_outline(model, geom))) for geom in geoms]
     triangles = np.concatenate([hull.points[hull.simplices] for hull in hulls])
     normals = np.concatenate([hull.equations[:, :3] for hull in hulls])
