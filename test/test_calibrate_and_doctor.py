@@ -4,14 +4,16 @@ import re
 
 import pytest
 
-from chat_server import ChatServer, Raw
+from chat_server import ChatServer, Raw, plan
 from graph_tools import LMM3DP, run_to_end, running_only
+from lmm3dp import graph
+from lmm3dp.commands import doctor
+from lmm3dp.launch_arguments import settings_of
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import user_home
 from lmm3dp_core.ros import connect_action
 from lmm3dp_core.ros.services import inject_fault
 from lmm3dp_interfaces.action import MoveToKeyframe
-from lmm3dp_planner.lmm import server
 
 
 def findings(*arguments):
@@ -62,11 +64,12 @@ def test_the_printed_board_has_its_true_size(tmp_path):
     )
 
 
-def test_the_model_is_probed_with_an_image(monkeypatch):
-    with ChatServer(lambda _: {}) as model:
+def test_the_model_is_probed_with_a_planning_request(monkeypatch):
+    arguments = graph.resolve({"model": "eyes"})
+    with ChatServer(lambda _: plan()) as model:
         monkeypatch.setenv("OPENAI_BASE_URL", model.url)
-        assert "answered for 'eyes'" in server.ChatServer("eyes").probe()
-        assert len(model.requests[0].images) == 1
+        assert "for 'eyes'" in doctor._check_model(arguments, settings_of(arguments))
+        assert [(each.role, len(each.images)) for each in model.requests] == [("planner", 2)]
         model.answer = lambda _: Raw(401)
         with pytest.raises(Lmm3dpError, match="Check OPENAI_API_KEY"):
-            server.ChatServer("eyes").probe()
+            doctor._check_model(arguments, settings_of(arguments))

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
 from pydantic import model_validator
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, Versioned, portable, user_home
 from lmm3dp_core.kitchen_folder import (
     CHECKPOINT_FOLDER,
@@ -75,7 +77,25 @@ class _History(Versioned):
 
 def load_history() -> tuple[Entry, ...]:
     """Oldest first. With none, the shipped checkpoint is current."""
-    return _History.load(_file()).entries if _file().exists() else ()
+    try:
+        return _History.load(_file()).entries if _file().exists() else ()
+    except Lmm3dpError as error:
+        raise Lmm3dpError(
+            error.code,
+            f"{error.message} It only says which checkpoint is current. Choose one anew with "
+            "`./run checkpoints use DIR`, or move the file away to go back to the shipped one.",
+        ) from error
+
+
+def set_history_aside() -> Path:
+    """Begins an empty history, and says where the old file is now."""
+    aside = _file().with_name(f"history-{datetime.now():%Y%m%d-%H%M%S}.unread")
+    try:
+        return _file().rename(aside)
+    except OSError as error:
+        raise Lmm3dpError(
+            ErrorCode.BAD_FILE, f"Cannot move {_file()} away: {error.strerror}."
+        ) from error
 
 
 def save_history(*entries: Entry) -> None:

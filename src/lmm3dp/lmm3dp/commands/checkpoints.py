@@ -7,13 +7,17 @@ from lmm3dp.arguments import add_kitchen_option
 from lmm3dp.launch_arguments import bad_argument
 from lmm3dp.paths import SHIPPED_CHECKPOINT, checkpoint_folder
 from lmm3dp_core.checkpoints import (
+    LINEAGE_FILE,
     Entry,
+    Lineage,
     first_checkpoint,
     load_history,
     save_history,
     scope_of,
+    set_history_aside,
     skills_lacked_by,
 )
+from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import portable
 from lmm3dp_core.kitchen_folder import kitchen_folder
 
@@ -33,10 +37,8 @@ def run(args: argparse.Namespace) -> int:
     if args.action == "back":
         _go_back(scope, first)
     elif args.action == "use":
-        from lmm3dp_perception.weights import POLICY_FILE, Weights
-
-        Weights(args.folder / POLICY_FILE)
-        save_history(*load_history(), Entry(folder=portable(args.folder), kitchen=scope))
+        _check_whole(args.folder)
+        _use(Entry(folder=portable(args.folder), kitchen=scope))
     rows = [f"{first}{' (shipped)' * (first == SHIPPED_CHECKPOINT)}"]
     rows += [
         f"{each.path}{f' (adds {each.skill})' * bool(each.skill)}"
@@ -47,6 +49,28 @@ def run(args: argparse.Namespace) -> int:
     for skill in sorted(skills_lacked_by(checkpoint_folder(None, kitchen))):
         print(f"It was not trained on {skill}, so no plan uses that. Run: teach {skill} --more")
     return 0
+
+
+def _check_whole(folder: Path) -> None:
+    """Every file that a task would read. Only the policy has to be there."""
+    from lmm3dp_perception.scene_network import SceneConfig
+    from lmm3dp_perception.scene_reader import READER_FILE
+    from lmm3dp_perception.weights import POLICY_FILE, Weights
+
+    Weights(folder / POLICY_FILE)
+    if (folder / READER_FILE).exists():
+        Weights(folder / READER_FILE).config("scene", SceneConfig)
+    if (folder / LINEAGE_FILE).exists():
+        Lineage.load(folder / LINEAGE_FILE)
+
+
+def _use(entry: Entry) -> None:
+    try:
+        history = load_history()
+    except Lmm3dpError:
+        history = ()
+        print(f"The history could not be read, and begins anew. It is now {set_history_aside()}.")
+    save_history(*history, entry)
 
 
 def _go_back(scope: str, first: Path) -> None:

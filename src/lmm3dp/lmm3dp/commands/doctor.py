@@ -94,11 +94,13 @@ def _check_checkpoint(arguments: dict[str, str], settings: Settings) -> str:
 
 def _check_model(arguments: dict[str, str], settings: Settings) -> str:
     from lmm3dp_planner.factory import choose_planner
-    from lmm3dp_planner.lmm.server import ChatServer
+    from lmm3dp_planner.library import load_library
+    from lmm3dp_planner.lmm.probe import probe
     from lmm3dp_planner.offline.readers import has_trained_reader, load_scene_reader
 
     if choose_planner(arguments["planner"]) == "lmm":
-        return ChatServer(arguments["model"].strip()).probe()
+        library = load_library(kitchen=kitchen_of(arguments))
+        return probe(arguments["model"], library, settings.cameras)
     checkpoint, kitchen = _checkpoint(arguments), kitchen_of(arguments)
     if arguments["robot"] != "sim" and has_trained_reader(checkpoint, kitchen):
         raise Lmm3dpError(

@@ -1,6 +1,5 @@
 """Requests to any OpenAI-compatible chat server, each within a bound."""
 
-import io
 import os
 import re
 import time
@@ -13,7 +12,6 @@ import httpx2
 import openai
 import pydantic
 import socksio
-from PIL import Image
 
 from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -83,18 +81,6 @@ class ChatServer:
         if reply.cut_off and not self.options.max_tokens:
             self.dialect = self.dialect.with_room_after(reply)
         return reply.model_copy(update={"text": self._redacted(reply.text)})
-
-    def probe(self) -> str:
-        """Asks about one small image, which tries the address, the key, the model and its sight."""
-        jpeg = io.BytesIO()
-        Image.new("RGB", (64, 64), "red").save(jpeg, "JPEG")
-        schema = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
-        request = Request(
-            "probe", "You answer in JSON.", "Say {}.", {"test": jpeg.getvalue()}, schema
-        )
-        began = time.monotonic()
-        self.complete(request, Event())
-        return f"{self.where} answered for {self.model!r} in {time.monotonic() - began:.1f} s"
 
     def _negotiate(
         self, request: Request, dialect: Dialect, cancel: Event
