@@ -1,6 +1,6 @@
 """How far a piece of furniture's door or drawer stands out from under its roof."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _STANDS_OUT, _LONGEST_HANDLE = 0.02, 0.09
 _MIN_POINTS = 12
 _CELL, _MIN_CELLS, _GRID = 0.04, 4, 0.005
 _SLAB, _LOWEST_FRONT = 0.015, 0.035
+_MIN_WALL_POINTS, _MAX_SKEW = 150, 0.07
 _DEFAULT_PULL = 0.5  # of the furniture's depth
 
 
@@ -48,6 +49,7 @@ def measure_opening(
     if reach > _LONGEST_HANDLE:
         pulled = _pulled(side, points)
         return Opening(reach, pulled, 0 if pulled > reach / 2 else _swung(side, points), side)
+    side = _squared(relief, furniture, side)
     gaps = (_gap(relief, furniture, side, camera) for camera in cameras)
     gap = next((each for each in gaps if each is not None), None)
     return Opening(gap, gap, 0, side) if gap is not None and reach > _STANDS_OUT else None
@@ -73,6 +75,25 @@ def _attached(relief: Relief, furniture: Segment, others: list[Segment]) -> Arra
 
 def _reach(side: Side, points: Array) -> float:
     return float(np.sort(side.locate(points)[1])[-_MIN_POINTS])
+
+
+def _squared(relief: Relief, furniture: Segment, side: Side) -> Side:
+    """A roof that is partly out of view gives its direction less well than a side wall does."""
+    members = furniture.members
+    along, out = side.locate(relief.points[members])
+    sideways = np.abs(side.locate(side.middle + relief.normals[members, :2])[0]) > 0.9
+    on_wall = sideways & (np.abs(np.abs(along) - side.width / 2) < _STANDS_OUT) & (out < -_SLAB)
+    walls = [
+        on_wall & (relief.cameras[members] == camera) & (along * sign > 0)
+        for camera in np.unique(relief.cameras[members])
+        for sign in (1, -1)
+    ]
+    wall = max(walls, key=np.count_nonzero)
+    if wall.sum() < _MIN_WALL_POINTS or np.ptp(out[wall]) < side.depth / 2:
+        return side
+    skew = np.polyfit(out[wall], along[wall], 1)[0]
+    outward = side.outward + skew * np.array([-side.outward[1], side.outward[0]])
+    return replace(side, outward=outward / np.hypot(1, skew)) if abs(skew) < _MAX_SKEW else side
 
 
 def _gap(relief: Relief, furniture: Segment, side: Side, camera: str) -> float | None:

@@ -16,9 +16,9 @@ class Outline:
     half: Array  # (2,) half its length along each
 
     @classmethod
-    def around(cls, points: Array) -> "Outline":
+    def around(cls, points: Array, yaw: float | None = None) -> "Outline":
         """The least rectangle around all but a few stray points."""
-        yaws = np.radians(np.arange(0, 90, 1))
+        yaws = np.radians(np.arange(90)) if yaw is None else np.array([yaw])
         cos, sin = np.cos(yaws), np.sin(yaws)
         frames = np.array([[cos, sin], [-sin, cos]]).transpose(2, 0, 1)
         low, high = np.quantile(frames @ points[:, :2].T, [_STRAY_SHARE, 1 - _STRAY_SHARE], axis=2)

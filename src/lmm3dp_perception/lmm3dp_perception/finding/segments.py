@@ -20,6 +20,7 @@ _SCRAP = 0.022
 _LEVEL = 0.9  # the upward part of a normal
 _MIN_POINTS, _MIN_WIDTH = 20, 0.012
 _GROUNDED = 0.03  # a thing that comes this near to the worktop stands on it
+_ASKEW = np.radians(12)  # less may be a door that is ajar
 _RIM = 0.3  # share of a vessel's half-width
 
 
@@ -118,10 +119,26 @@ def _roofs(relief: Relief, panels: list[Panel]) -> list[tuple[Outline, float]]:
         broad = _without_strips(relief.points[_with_edges(relief, panel)])
         if len(broad) < _MIN_POINTS or any(r.beyond(broad).min() < _JOINED for r, _ in roofs):
             continue
-        outline = Outline.around(broad)
+        outline = _outline_of_roof(relief, panels, broad)
         if 2 * outline.half.min() > _MIN_ROOF_WIDTH:
             roofs.append((outline, float(panel.centre[2])))
     return roofs
+
+
+def _outline_of_roof(relief: Relief, panels: list[Panel], roof: Array) -> Outline:
+    """Where the image's edge cuts across a roof, its walls tell how it is turned."""
+    outline, under = Outline.around(roof), KDTree(roof[:, :2])
+    borne = {
+        panel: int((under.query(relief.points[panel.members, :2])[0] < TOUCHING).sum())
+        for panel in panels
+        if abs(panel.normal[2]) < 1 - _LEVEL
+    }
+    wall = max(borne, key=borne.__getitem__, default=None)
+    if not wall or borne[wall] < 5 * _MIN_POINTS:
+        return outline
+    if np.abs(outline.axes @ wall.normal[:2]).max() > np.cos(_ASKEW):
+        return outline
+    return Outline.around(roof, np.arctan2(wall.normal[1], wall.normal[0]))
 
 
 def _without_strips(points: Array) -> Array:
