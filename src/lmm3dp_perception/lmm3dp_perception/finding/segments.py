@@ -155,7 +155,7 @@ def _assembled(
 ) -> list[list[Panel]]:
     """For each roof: the panels under it or next to it, and those that touch these."""
     parts: list[list[Panel]] = [[] for _ in roofs]
-    apart = []
+    apart: list[Panel] = []
     for panel in panels if roofs else ():
         points = relief.points[panel.members]
         gaps = [np.quantile(outline.beyond(points), 0.05) for outline, _ in roofs]
