@@ -43,7 +43,8 @@ def look(blocks, position=FRONT, seed=0, **more):
 
 @pytest.mark.parametrize("hinge", [1, -1])
 @pytest.mark.parametrize(
-    ("degrees", "state"), [(0, "closed"), (7, "ajar"), (50, "ajar"), (85, "open"), (115, "open")]
+    ("degrees", "state"),
+    [(0, "closed"), (7, "ajar"), (13, "ajar"), (50, "ajar"), (85, "open"), (115, "open")],
 )
 def test_a_hinged_door(reader, hinge, degrees, state):
     scene = reader.read(look(cupboard(SPOT, "blue", degrees, hinge)))

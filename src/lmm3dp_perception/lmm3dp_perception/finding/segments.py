@@ -20,7 +20,7 @@ _SCRAP = 0.022
 _LEVEL = 0.9  # the upward part of a normal
 _MIN_POINTS, _MIN_WIDTH = 20, 0.012
 _GROUNDED = 0.03  # a thing that comes this near to the worktop stands on it
-_ASKEW = np.radians(12)  # less may be a door that is ajar
+_ASKEW, _SQUARE = np.radians(12), np.sin(np.radians(5))
 _RIM = 0.3  # share of a vessel's half-width
 
 
@@ -137,6 +137,9 @@ def _outline_of_roof(relief: Relief, panels: list[Panel], roof: Array) -> Outlin
     if not wall or borne[wall] < 5 * _MIN_POINTS:
         return outline
     if np.abs(outline.axes @ wall.normal[:2]).max() > np.cos(_ASKEW):
+        return outline
+    # A door that is ajar is square to nothing else.
+    if not any(abs(each.normal @ wall.normal) < _SQUARE and borne[each] for each in borne):
         return outline
     return Outline.around(roof, np.arctan2(wall.normal[1], wall.normal[0]))
 
