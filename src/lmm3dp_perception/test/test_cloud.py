@@ -119,3 +119,19 @@ def test_int8_features_stay_close_to_float32_ones(seen):
     color = seen[0].frames["wrist"].color
     features = [Dino(IMAGE_ENCODER, kind)(color, (12, 16)) for kind in (torch.int8, torch.float32)]
     assert 0.985 < torch.cosine_similarity(*(each.float() for each in features)).mean() < 1
+
+
+def test_a_far_camera_that_is_badly_calibrated_does_not_blur_a_near_ones_view(seen):
+    observation, _ = seen
+    front = observation.frames["front"]
+    raised = replace(front, pose=front.pose.translated([0, 0, 0.025]))
+    observation = replace(observation, frames=observation.frames | {"front": raised})
+
+    def heights(prefer_near, around):
+        points = build_cloud(observation, CELL.workspace, ROBOT, prefer_near).points
+        return points[np.linalg.norm(points[:, :2] - around, axis=1) < 0.03, 2]
+
+    under_the_wrist, elsewhere = (0.42, -0.08), (0.75, 0.3)
+    assert (heights(False, under_the_wrist) > 0.015).mean() > 0.3
+    assert (heights(True, under_the_wrist) > 0.015).mean() < 0.05
+    assert len(heights(True, elsewhere)) == pytest.approx(len(heights(False, elsewhere)), rel=0.2)
