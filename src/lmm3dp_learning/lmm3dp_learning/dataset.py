@@ -13,7 +13,7 @@ from torch import Tensor
 
 from lmm3dp_learning.labels import Labels
 from lmm3dp_learning.recipe import Recipe
-from lmm3dp_learning.strokes import Steps, equalise_pulls
+from lmm3dp_learning.strokes import Steps, equalise_pulls, overshoot_pushes
 from lmm3dp_learning.wordings import reword
 from lmm3dp_perception.inputs import Geometry
 from lmm3dp_policy.language import TextEncoder
@@ -61,6 +61,7 @@ class KeyframeDataset:
             is_new += [path in new] * len(steps)
             first_rotations[instruction].append(tensors["rotation"][0])
         equalise_pulls(shown, recipe.lengthen_pulls_under)
+        overshoot_pushes(shown, recipe.push_overshoot)
         self._steps = [(instruction, step) for instruction, steps in shown for step in steps]
         self._turns_freely = {
             instruction: not _is_steady(turns) for instruction, turns in first_rotations.items()

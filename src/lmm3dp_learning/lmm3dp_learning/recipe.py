@@ -36,6 +36,7 @@ class Recipe(StrictModel):
     new_share: float = Field(0.25, gt=0, lt=1)  # of each batch, when a skill is taught
     # With fewer demonstrations of a sentence, pulls to a hard stop are as long as the longest.
     lengthen_pulls_under: NonNegativeInt = 8
+    push_overshoot: float = Field(0, ge=0, le=0.1)  # metres past a hard stop
     field: FieldConfig = FieldConfig()
     policy: PolicyConfig = PolicyConfig()
     augmentation: Augmentation = Augmentation()

@@ -1,7 +1,7 @@
-"""Makes each pull that ended at a hard stop as long as the longest of its sentence.
+"""Labels pulls and pushes that ended at a hard stop as longer than they were shown.
 
-From a few demonstrations the policy cannot learn how far a drawer has still to go, and pulls too
-little. Too far is harmless, since a straight move ends on contact.
+The policy errs to either side, and a little too short leaves a drawer ajar.
+Too far is harmless, since a straight move ends on contact.
 """
 
 from collections import defaultdict
@@ -21,9 +21,7 @@ def equalise_pulls(demonstrations: Iterable[tuple[str, Steps]], enough: int) -> 
     for instruction, steps in demonstrations:
         for number, (step, following) in enumerate(pairwise(steps)):
             if step["holding"] and not step["flags"][1]:
-                aim = step["position"] - step["hand_position"]
-                left = (step["position"] - following["hand_position"]) @ aim / aim.norm()
-                pulls[instruction, number].append((step, aim, left > _STOPPED_SHORT))
+                pulls[instruction, number].append((step, *_aim_and_stop(step, following)))
     for group in (group for group in pulls.values() if len(group) < enough):
         longest = max(float(aim.norm()) for _, aim, _ in group)
         for step, aim, stopped in group:
@@ -31,3 +29,19 @@ def equalise_pulls(demonstrations: Iterable[tuple[str, Steps]], enough: int) -> 
                 step["position"] = step["anchor"] = (
                     step["hand_position"] + aim * longest / aim.norm()
                 )
+
+
+def overshoot_pushes(demonstrations: Iterable[tuple[str, Steps]], metres: float) -> None:
+    """Changes the labels in place, for a hand that neither holds nor takes hold."""
+    for _, steps in demonstrations:
+        for step, following in pairwise(steps):
+            aim, stopped = _aim_and_stop(step, following)
+            if stopped and not (step["holding"] or following["holding"] or step["flags"][1]):
+                step["position"] = step["position"] + metres * aim / aim.norm()
+
+
+def _aim_and_stop(step: dict[str, Tensor], following: dict[str, Tensor]) -> tuple[Tensor, bool]:
+    """From the hand to the keyframe, and whether the hand stopped short of that."""
+    aim = step["position"] - step["hand_position"]
+    left = (step["position"] - following["hand_position"]) @ aim / aim.norm()
+    return aim, bool(left > _STOPPED_SHORT)
