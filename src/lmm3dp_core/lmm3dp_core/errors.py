@@ -39,6 +39,7 @@ class ErrorCode(IntEnum):
     SKILL_DID_NOT_END = 300
     GRASP_MISSED = 301
     GRASP_SLIPPED = 302
+    HAND_FULL = 303
 
     OUTSIDE_WORKSPACE = 400
     UNREACHABLE = 401
@@ -47,6 +48,7 @@ class ErrorCode(IntEnum):
     GRIPPER_FAILED = 404
     REFLEX = 405
     ROBOT_STATE_STALE = 406
+    BLOCKED = 407
 
 
 class Lmm3dpError(Exception):
