@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <!-- The Python libraries are pinned in requirements/runtime.txt. -->
+  <exec_depend>action_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lmm3dp_cameras</exec_depend>
   <exec_depend>lmm3dp_core</exec_depend>
@@ -16,8 +17,8 @@
   <exec_depend>lmm3dp_perception</exec_depend>
   <exec_depend>lmm3dp_planner</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <exec_depend>visualization_msgs</exec_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>
