@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <!-- The Python libraries are pinned in requirements/runtime.txt. -->
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>lmm3dp_cameras</exec_depend>
   <exec_depend>lmm3dp_core</exec_depend>
   <exec_depend>lmm3dp_interfaces</exec_depend>
