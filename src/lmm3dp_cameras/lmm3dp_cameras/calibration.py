@@ -10,6 +10,7 @@ from pydantic import Field
 
 from lmm3dp_cameras.easy_handeye import SUFFIX, HandEye, as_hand_eye
 from lmm3dp_cameras.transforms import TransformTree, look_up
+from lmm3dp_core.advice import calibrate_advice
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, cause_of, read_yaml, validated, write_atomically
 from lmm3dp_core.geometry import Pose
@@ -169,5 +170,5 @@ def _problem(name: str, mount: Mount, settings: Settings) -> str:
 def _bad(path: Path, problem: str) -> Lmm3dpError:
     return Lmm3dpError(
         ErrorCode.BAD_CALIBRATION,
-        f"{path}: {problem}. Correct it, or remove it and run `calibrate`.",
+        f"{path}: {problem}. Correct it, or remove it. {calibrate_advice()} to make another.",
     )

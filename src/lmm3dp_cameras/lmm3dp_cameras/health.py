@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
+from lmm3dp_core.advice import calibrate_advice
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array
 from lmm3dp_core.observation import CameraFrame
@@ -66,14 +67,14 @@ def check_agreement(near: CameraFrame, far: CameraFrame, workspace: Box) -> str:
     if min(len(shared), len(others)) < MIN_OVERLAP:
         raise Lmm3dpError(
             ErrorCode.BAD_CALIBRATION,
-            "The cameras see no common part of the workspace. Bring the hand over it; if it is "
-            "there, run `calibrate`.",
+            "The cameras see no common part of the workspace. Bring the hand over it. Is it "
+            f"there? {calibrate_advice()}.",
         )
     gap = float(np.median(KDTree(others, balanced_tree=False).query(shared)[0]))
     if gap > MAX_GAP:
         raise Lmm3dpError(
             ErrorCode.BAD_CALIBRATION,
-            f"The clouds lie {1000 * gap:.0f} mm apart. Has a camera moved? Run `calibrate`. "
+            f"The clouds lie {1000 * gap:.0f} mm apart. Has a camera moved? {calibrate_advice()}. "
             "If they are decimetres apart, look at each camera's depth_scale.",
         )
     return f"{1000 * gap:.1f} mm apart"

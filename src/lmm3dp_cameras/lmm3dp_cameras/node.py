@@ -7,6 +7,7 @@ from rclpy.node import Node
 
 from lmm3dp_cameras.calibration import calibration_files, link_poses, load_calibration
 from lmm3dp_cameras.ros.sensors import TF_STATIC_QOS
+from lmm3dp_core.advice import calibrate_advice
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.ros import read_parameter, read_settings, run_node
@@ -25,7 +26,7 @@ def _publish(node: Node) -> None:
     settings, path = read_settings(node), Path(read_parameter(node, "calibration"))
     publisher, log = node.create_publisher(TFMessage, "/tf_static", LATCHED), node.get_logger()
     if not path.exists():
-        log.warning(f"There is no {path} yet, so every task will be refused. Run `calibrate`.")
+        log.warning(f"There is no {path} yet, so every task will be refused. {calibrate_advice()}.")
     tree: dict[str, tuple[str, Pose]] = {}
 
     def note(message: TFMessage) -> None:

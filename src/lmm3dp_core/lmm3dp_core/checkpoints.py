@@ -8,6 +8,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from pydantic import model_validator
 
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, Versioned, portable, user_home
 from lmm3dp_core.kitchen_folder import (
@@ -83,7 +84,8 @@ def load_history() -> tuple[Entry, ...]:
         raise Lmm3dpError(
             error.code,
             f"{error.message} It only says which checkpoint is current. Choose one anew with "
-            "`./run checkpoints use DIR`, or move the file away to go back to the shipped one.",
+            f"{command('checkpoints', 'use', 'DIR')}, or move the file away to go back to the "
+            "shipped one.",
         ) from error
 
 

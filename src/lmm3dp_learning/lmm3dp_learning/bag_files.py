@@ -1,6 +1,7 @@
 """Finds and opens the bags of ROS 2 and ROS 1, and hands out their messages."""
 
 import re
+import shlex
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -91,7 +92,8 @@ def _readable(folder: Path, stack: ExitStack) -> list[Path]:
         raise Unusable(f"of the files that its {INDEX} lists, some are missing. Copy it again")
     # Unlike an MCAP file, a database does not show whether its recorder lived to close it.
     if not index and any(file.suffix != ".mcap" for file in files):
-        raise Unusable(f"it has no whole {INDEX}, so it was cut off; try `ros2 bag reindex`")
+        reindex = f"ros2 bag reindex {shlex.quote(str(folder))}"
+        raise Unusable(f"it has no whole {INDEX}, so it was cut off; try `{reindex}`")
     if str(index.get("compression_mode") or "none").lower() == "none":
         return files
     # Only through an index does rosbags undo the recorder's own compression.

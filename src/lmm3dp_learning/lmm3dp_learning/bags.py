@@ -1,6 +1,7 @@
 """Reads a ROS bag as one demonstration. Only the images at its keyframes are ever held."""
 
 import math
+import shlex
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
@@ -43,7 +44,8 @@ def read_bag(
         cause = error.message.rstrip(".") if isinstance(error, Lmm3dpError) else error
         raise Lmm3dpError(ErrorCode.BAD_FILE, f"Cannot use the bag {path}: {cause}.") from error
     except Exception as error:  # rosbags passes on whatever its storage raises
-        cure = "Try `rosbag reindex`" if path.suffix == ".bag" else "Record it again"
+        reindex = f"Try `rosbag reindex {shlex.quote(str(path))}`"
+        cure = reindex if path.suffix == ".bag" else "Record it again"
         problem = f"The bag {path} is cut off or damaged ({cause_of(error)}). {cure}."
         raise Lmm3dpError(ErrorCode.BAD_FILE, problem) from error
 

@@ -11,6 +11,7 @@ import safetensors
 import safetensors.torch
 from torch import Tensor, nn
 
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import ModelT, write_atomically
 
@@ -81,7 +82,8 @@ class Weights:
     def _bad(self, problem: str) -> Lmm3dpError:
         return Lmm3dpError(
             ErrorCode.BAD_CHECKPOINT,
-            f"{self._path} {problem}. Name another checkpoint folder, or make one with `train`.",
+            f"{self._path} {problem}. Name another checkpoint folder, or make one with "
+            f"{command('train')}.",
         )
 
 

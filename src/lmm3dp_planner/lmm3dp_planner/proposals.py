@@ -1,11 +1,16 @@
 """Skills that a planner has asked for and nobody has taught yet."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 
+from lmm3dp_core.advice import command, kitchen_option
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import StrictModel, load_yaml, user_home, write_atomically
+from lmm3dp_core.kitchen_folder import THINGS_FILE
+from lmm3dp_planner.drafting import expected_sentences
 from lmm3dp_planner.forms import Line, Name, Version
 from lmm3dp_planner.library import load_library
 
@@ -20,7 +25,12 @@ class Proposal(StrictModel):
 
     @property
     def how_to_teach(self) -> str:
-        return f"To teach it, run `teach {self.name}`: see docs/teaching.md."
+        words = showing_options(self.name, self.kitchen, f"{self.purpose} {self.instruction}")
+        known = f"It exists, so list any new thing in {THINGS_FILE} first. " * ("--more" in words)
+        return (
+            f"{known}To teach it, run {command('teach', self.name, *words)}, with the graph's "
+            "launch arguments on a real arm. See docs/teaching.md."
+        )
 
 
 class SkillMissing(Lmm3dpError):
@@ -33,6 +43,18 @@ class SkillMissing(Lmm3dpError):
             + proposal.how_to_teach,
         )
         self.proposal = proposal
+
+
+def showing_options(name: str, kitchen: str = "", about: str = "") -> list[str]:
+    """What `teach` and `record` need to begin. Of several sentences, the nearest to `about`."""
+    words = []
+    with suppress(Lmm3dpError):  # the command will name the file that is at fault
+        library = load_library(kitchen=kitchen)
+        words += ["--more"] * (name in library.skills)
+        if len(sentences := expected_sentences(name, library)) > 1:
+            asked = set(re.findall(r"\w+", about.lower()))
+            words += ["--say", max(sentences, key=lambda each: len(asked & set(each.split())))]
+    return [*words, *kitchen_option(kitchen), "--source", "browser"]
 
 
 def save_proposal(proposal: Proposal) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from lmm3dp.arguments import add_kitchen_option
 from lmm3dp.launch_arguments import bad_argument
 from lmm3dp.paths import SHIPPED_CHECKPOINT, checkpoint_folder
+from lmm3dp_core.advice import command, kitchen_option
 from lmm3dp_core.checkpoints import (
     LINEAGE_FILE,
     Entry,
@@ -46,9 +47,17 @@ def run(args: argparse.Namespace) -> int:
         if each.kitchen == scope
     ]
     print(*(f"before:  {row}" for row in rows[:-1]), f"current: {rows[-1]}", sep="\n")
-    for skill in sorted(skills_lacked_by(checkpoint_folder(None, kitchen))):
-        print(f"It was not trained on {skill}, so no plan uses that. Run: teach {skill} --more")
+    if lacked := skills_lacked_by(checkpoint_folder(None, kitchen)):
+        _advise_teaching(lacked, args.kitchen)
     return 0
+
+
+def _advise_teaching(lacked: set[str], kitchen: str) -> None:
+    from lmm3dp_planner.library import load_library
+
+    for skill in sorted(lacked & load_library(kitchen=kitchen).skills.keys()):
+        teach = command("teach", skill, "--more", *kitchen_option(kitchen))
+        print(f"It was not trained on {skill}, so no plan uses that. Run {teach}.")
 
 
 def _check_whole(folder: Path) -> None:

@@ -12,6 +12,7 @@ from lmm3dp.arguments import add_launch_arguments
 from lmm3dp.launch_arguments import kitchen_folder_of, kitchen_of, settings_of
 from lmm3dp.paths import checkpoint_folder
 from lmm3dp_cameras.calibration import load_calibration
+from lmm3dp_core.advice import GET_ROS, calibrate_advice
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.settings import HAND_CAMERA, Settings
 
@@ -61,10 +62,7 @@ def _checks_of_the_graph(settings: Settings) -> Iterator[Check]:
 
 def _check_install(arguments: dict[str, str]) -> str:
     if not find_spec("rclpy"):
-        raise Lmm3dpError(
-            ErrorCode.NODE_UNAVAILABLE,
-            "There is no rclpy. Use ./run doctor in a checkout, or source a built workspace.",
-        )
+        raise Lmm3dpError(ErrorCode.NODE_UNAVAILABLE, f"There is no rclpy. {GET_ROS}")
     # Which devices they are is no matter here.
     devices = {"robot_ip": "any", "front_serial": "one", "wrist_serial": "another"}
     graph.check_startable(arguments | devices | {"calibration": ""})
@@ -73,7 +71,7 @@ def _check_install(arguments: dict[str, str]) -> str:
 
 def _check_calibration(path: Path, settings: Settings) -> str:
     if not path.exists():
-        raise Lmm3dpError(ErrorCode.BAD_CALIBRATION, f"There is no {path}. Run `calibrate`.")
+        raise Lmm3dpError(ErrorCode.BAD_CALIBRATION, f"There is no {path}. {calibrate_advice()}.")
     return f"{path} holds {' and '.join(load_calibration(path, settings))}"
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Event
 
 from lmm3dp.arguments import add_kitchen_option
+from lmm3dp_core.advice import command
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -73,4 +74,4 @@ def _list(kitchen: str) -> None:
         print(f"     From a {lesson.origin}{task}, {lesson.created[:10]}.", end="")
         print("" if usable else " The offline planner cannot use it.")
     if not lessons:
-        print('No lessons yet. Add one with: ./run memory add "Never touch the milk."')
+        print(f"No lessons yet. Add one with {command('memory', 'add', 'Never touch the milk.')}.")

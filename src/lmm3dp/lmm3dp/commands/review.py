@@ -3,6 +3,7 @@
 import argparse
 
 from lmm3dp.launch_arguments import bad_argument
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import unknown_name
 
 
@@ -23,11 +24,13 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.teaching.collection import Collection
     from lmm3dp_learning.demonstration import load_outline, set_planned
     from lmm3dp_learning.review import pattern
+    from lmm3dp_planner.proposals import showing_options
 
     collection = Collection(args.skill)
     folders = {folder.name: folder for folder in collection.folders()}
     if not folders:
-        raise bad_argument(f"{collection.root} holds no demonstration. Run `record` or `import`.")
+        record = command("record", collection.name, *showing_options(collection.name))
+        raise bad_argument(f"{collection.root} holds no demonstration. Make some with {record}.")
     for name in sorted({*args.drop, *args.only} - folders.keys()):
         raise bad_argument(unknown_name("demonstration", name, folders))
     if set(args.planned) & set(args.straight):

@@ -1,7 +1,6 @@
 """Teach a skill: record or take demonstrations, train, check, and add it to the library."""
 
 import argparse
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +21,7 @@ from lmm3dp.teaching.options import (
     given_arguments,
     sort_words,
 )
+from lmm3dp_core.advice import command, kitchen_option
 from lmm3dp_core.checkpoints import Entry, load_history, save_history, scope_of
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import portable, user_home
@@ -71,11 +71,13 @@ def _teach(args: argparse.Namespace) -> int:
         lineage_of(base, args.replay, None if args.more else collection.root),
     )
 
-    _gather(collection, args, arguments)
+    if _gather(collection, args, arguments):
+        return 0
     new = [folder for folder in collection.folders() if portable(folder) not in lineage.folders]
     if not new:
         raise bad_argument(
-            f"{collection.root} holds no new demonstration. Add --source, --scripted or --from."
+            f"{collection.root} holds no new demonstration. "
+            "Add --source browser, --scripted or --from PATH."
         )
     collection.review()
     outlines = [load_outline(folder) for folder in new]
@@ -96,24 +98,21 @@ def _teach(args: argparse.Namespace) -> int:
     out = fine_tune(name, new, base, lineage, recipe, settings, keep_reader=not scope)
     if load_history() != history:
         raise Lmm3dpError(
-            ErrorCode.BUSY, "The current checkpoint has changed meanwhile. Run `teach` again."
+            ErrorCode.BUSY, "The current checkpoint has changed meanwhile. Run this again."
         )
     save_history(
         *history, Entry(folder=portable(out), skill="" if args.more else name, kitchen=scope)
     )
     if not args.more:
         skill_file.install(name)
-    back = shlex.join(
-        ["./run", "checkpoints", "back", *["--kitchen", collection.kitchen] * bool(scope)]
-    )
-    print(
-        f"Taught {name}. {out} is current{' in this kitchen' * bool(scope)}; `{back}` undoes that."
-    )
+    back = command("checkpoints", "back", *kitchen_option(collection.kitchen if scope else ""))
+    print(f"Taught {name}. {out} is current{' in this kitchen' * bool(scope)}; {back} undoes that.")
     print("The skill itself has not run yet. Try it, with confirm:=true on a real arm.")
     return 0
 
 
-def _gather(collection: "Collection", args: argparse.Namespace, arguments: dict[str, str]) -> None:
+def _gather(collection: "Collection", args: argparse.Namespace, arguments: dict[str, str]) -> bool:
+    """True if the teaching page has gone on to teach the skill."""
     if args.paths:
         from lmm3dp.teaching.importing import import_all
 
@@ -129,4 +128,5 @@ def _gather(collection: "Collection", args: argparse.Namespace, arguments: dict[
     elif args.source or args.scripted:
         from lmm3dp.teaching.session import record
 
-        record(collection, args)
+        return bool(record(collection, args))
+    return False

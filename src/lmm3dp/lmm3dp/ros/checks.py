@@ -14,6 +14,7 @@ from sensor_msgs.msg import Image
 from control_msgs.action import FollowJointTrajectory
 from lmm3dp_cameras.health import check_agreement, check_depth, check_timing
 from lmm3dp_cameras.ros import COLOR, DEPTH, IMAGE_QOS, RosSensors
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import connect_action, read_robot_state, subscribed, wait_until
 from lmm3dp_core.ros.messages import seconds
@@ -40,8 +41,8 @@ def check_graph(node: Node, settings: Settings) -> str:
     if not wait_until(lambda: not absent(), DISCOVERY_TIME):
         raise Lmm3dpError(
             ErrorCode.NODE_UNAVAILABLE,
-            f"Nobody serves {', '.join(absent())} ({where}). Start the graph with `./run up` or "
-            "`ros2 launch`, wait until it is ready, and give `doctor` the same arguments.",
+            f"Nobody serves {', '.join(absent())} ({where}). Start the graph with {command('up')}, "
+            "wait until it is ready, and give `doctor` the same arguments.",
         )
     return f"every node answers ({get_rmw_implementation_identifier()}, {where})"
 

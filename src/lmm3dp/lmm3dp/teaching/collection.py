@@ -1,10 +1,12 @@
 """The demonstrations of one skill that is being taught."""
 
+import shlex
 import shutil
 from itertools import count
 from pathlib import Path
 
 from lmm3dp.launch_arguments import bad_argument
+from lmm3dp_core.advice import command
 from lmm3dp_core.files import user_home
 from lmm3dp_learning.contact_sheet import write_contact_sheets
 from lmm3dp_learning.demonstration import (
@@ -50,7 +52,9 @@ class Collection:
             spoken(self.name)
         ]
         if others:
-            raise bad_argument(f"Say which sentence of {self.name} this shows: --say {first!r}.")
+            raise bad_argument(
+                f"Say which sentence of {self.name} this shows, as in --say {shlex.quote(first)}."
+            )
         return first
 
     def folders(self) -> list[Path]:
@@ -90,5 +94,6 @@ class Collection:
         for folder, reason in flags.items():
             print(f"Odd one out: {folder.name}: {reason}.")
         if flags:
-            print(f"To leave one out: review {self.name} --drop {next(iter(flags)).name}")
+            drop = command("review", self.name, "--drop", next(iter(flags)).name)
+            print(f"To leave one out, run {drop}.")
         return flags

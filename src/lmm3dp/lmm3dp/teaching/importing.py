@@ -9,6 +9,7 @@ import numpy as np
 from lmm3dp.launch_arguments import calibration_file, settings_of
 from lmm3dp.teaching.collection import Collection
 from lmm3dp_cameras.calibration import Placement, load_calibration
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.settings import Box
@@ -57,8 +58,8 @@ def import_all(
             refused += 1
             continue
         if copy := collection.copy_of(take.demonstration):
-            again = f"To read it anew, first: review {collection.name} --drop {copy.name}"
-            print(f"{source}: imported before, as {copy}. {again}")
+            drop = command("review", collection.name, "--drop", copy.name)
+            print(f"{source}: imported before, as {copy}. To read it anew, first run {drop}.")
         else:
             folder = collection.add(take.demonstration)
             print(f"{source}: {len(take.demonstration.steps)} keyframes, in {folder}", flush=True)
@@ -95,7 +96,7 @@ def _offer_workspace(collection: Collection, box: Box) -> None:
         path = collection.root / "workspace.yaml"
         write_atomically(path, f"workspace: {{low: {low}, high: {high}}}\n".encode())
         print(f"Some keyframes are outside the workspace. These settings widen it: {path}")
-        print(f"As in: train --data {collection.root} --config {path}")
+        print(f"As in {command('train', '--data', collection.root, '--config', path)}")
 
 
 def _sources(path: Path) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.kitchen_folder import (
     MODEL_FILE,
@@ -65,7 +66,8 @@ def refuse_faulty(folder: Path, settings: Settings) -> None:
     if faults := [f"\n  {each.subject}: {each.text}" for each in found if each.is_fault]:
         raise Lmm3dpError(
             ErrorCode.BAD_CONFIGURATION,
-            f"Mend the kitchen {folder} first; `kitchen check` shows more.{''.join(faults)}",
+            f"Mend the kitchen {folder} first; {command('kitchen', 'check', folder)} shows more."
+            + "".join(faults),
         )
 
 
@@ -80,7 +82,7 @@ def _guarded(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:
 
 def _words(kitchen: str) -> Iterator[Finding]:
     library = load_library(kitchen=kitchen)
-    yield from check_words(library)
+    yield from check_words(library, kitchen)
     try:
         layout = load_kitchen(kitchen)
     except Lmm3dpError:

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 
+from lmm3dp_core.advice import command
 from lmm3dp_core.kitchen_folder import SCENE_FILE, THINGS_FILE
 from lmm3dp_core.scene import COUNTER
 from lmm3dp_evaluation.kitchen_check.finding import Finding
 from lmm3dp_planner.kitchen import CONTAINER, DOOR, OBJECT, SURFACE
 from lmm3dp_planner.library import SkillLibrary
+from lmm3dp_planner.proposals import showing_options
 from lmm3dp_sim.catalogue import Kitchen
 
 
-def check_words(library: SkillLibrary) -> Iterator[Finding]:
+def check_words(library: SkillLibrary, kitchen: str) -> Iterator[Finding]:
     things, steps = library.kitchen.things, library.steps.values()
     yield Finding("ok", THINGS_FILE, f"{len(things)} things, and {len(steps)} steps to plan with")
     changed = {name for step in steps for it in step.effects for name in (it.subject, it.value)}
     for name, thing in things.items():
         if thing.states and not any(it.subject == name for step in steps for it in step.effects):
-            yield Finding("note", name, "no skill changes its state; `teach` one that does")
+            skill = library.kitchen.skill_for(name)
+            teach = command("teach", skill, *showing_options(skill, kitchen, name))
+            yield Finding("note", name, f"no skill changes its state; {teach} adds one that does")
         elif name not in changed:
             kinds = f"{OBJECT}, {CONTAINER}, {SURFACE} or {DOOR}"
             yield Finding("note", name, f"no skill acts on it; its `kinds` lack {kinds}")
