@@ -11,6 +11,8 @@ robot:
   arm_action: /fr3_arm_controller/follow_joint_trajectory
   # Not /joint_states: joint_state_publisher goes on stamping old values anew.
   joint_state_topics: [/franka/joint_states, /franka_gripper/joint_states]
+  # The contacts at which the arm locks, set before its controller starts. N, N m and N m.
+  reflex: {force: 40, moment: 35, joint_torques: [35, 35, 32, 30, 29, 27, 24]}
 
 cameras:
   front: {namespace: /camera/front, rate: 30}

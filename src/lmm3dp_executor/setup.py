@@ -17,6 +17,7 @@ setup(
         "console_scripts": [
             "executor = lmm3dp_executor.node:main",
             "safety = lmm3dp_executor.ros.safety:main",
+            "start_arm = lmm3dp_executor.ros.start_arm:main",
         ]
     },
 )

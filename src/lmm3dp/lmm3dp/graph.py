@@ -112,6 +112,7 @@ def drivers(arguments: Mapping[str, str]) -> list[Driver]:
             "robot_ip": _required(arguments, "robot_ip"),
             "controllers": str(CONTROLLERS),
             "controller": settings.robot.controller,
+            "reflex": reflex.model_dump_json() if (reflex := settings.robot.reflex) else "",
         }
         found.append(Driver("fr3.launch.py", ("franka_bringup",), own, shared))
     if "cameras" in groups and real:

@@ -26,6 +26,8 @@ HAND_CAMERA = "wrist"  # every other camera stands still
 _AT_HOME = 0.03  # radians
 _LARGEST_WORKSPACE, _FURTHEST_BOX = 5, 10  # metres
 _SIMULATED_RATE = 5
+_REFLEX_MARGIN = 1.5  # the force goes on rising while a move stops
+_JOINT_TORQUES = (35.0, 35.0, 32.0, 30.0, 29.0, 27.0, 24.0)
 _MERGED_BY_KEY = ("robot", "motion", "workspace")
 
 Value = TypeVar("Value")
@@ -33,6 +35,7 @@ Vector = tuple[float, float, float]
 PerJoint = Annotated[tuple[float, ...], Field(min_length=7, max_length=7)]
 Length = Annotated[float, Field(gt=-1, lt=1)]  # so that millimetres are refused
 Fraction = Annotated[float, Field(gt=0, le=1)]
+Load = Annotated[float, Field(gt=0, le=100)]  # newtons, or newton metres
 
 
 class Box(StrictModel):
@@ -60,6 +63,14 @@ class Box(StrictModel):
         return np.asarray(x & y & z)
 
 
+class Reflex(StrictModel):
+    """The contacts at which a Franka locks. The defaults are those of franka_ros2's examples."""
+
+    force: Load = 40  # along each axis
+    moment: Load = 35  # about each axis
+    joint_torques: Annotated[tuple[Load, ...], Field(min_length=7, max_length=7)] = _JOINT_TORQUES
+
+
 class RobotProfile(StrictModel):
     base_frame: str
     hand_frame: str
@@ -81,6 +92,7 @@ class RobotProfile(StrictModel):
     empty_grip_width: Fraction = Grip.empty
     open_grip_width: Fraction = Grip.open
     max_grip_width: Fraction = 0.08
+    reflex: Reflex | None = None  # None leaves the robot's thresholds as they are
 
     @model_validator(mode="after")
     def _home_within_limits(self) -> "RobotProfile":
@@ -165,6 +177,16 @@ class Settings(StrictModel):
     @classmethod
     def _overview_first(cls, cameras: dict[str, CameraSettings]) -> dict[str, CameraSettings]:
         return fixed_first(cameras)
+
+    @model_validator(mode="after")
+    def _moves_stop_before_the_reflex(self) -> "Settings":
+        least = _REFLEX_MARGIN * self.motion.contact_stop_force
+        if self.robot.reflex and self.robot.reflex.force < least:
+            raise ValueError(
+                f"a contact move would trip the reflex; raise robot.reflex.force to {least:g}, "
+                "or lower motion.contact_stop_force"
+            )
+        return self
 
     def with_cameras(self, names: Iterable[str]) -> "Settings":
         """Exactly these. One that the settings lack gets the usual topics."""

@@ -65,7 +65,7 @@ class SimulatedKitchen:
     def demonstrations_key(self, settings: Settings) -> str:
         if self.name in DEFAULT_KITCHENS:  # where earlier releases left theirs
             return self.name
-        unused: dict[str, Any] = {"runs": True, "max_keyframes": True}
+        unused: dict[str, Any] = {"runs": True, "max_keyframes": True, "robot": {"reflex"}}
         unused["cameras"] = {"__all__": {"depth_scale"}}
         folder, said = self.folder, settings.model_dump_json(exclude=unused)
         digest = hashlib.sha256(said.encode())
