@@ -7,6 +7,9 @@ find_package(builtin_interfaces REQUIRED)
 find_package(lifecycle_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/ChainConnection.msg
+  msg/ControllerState.msg
+  srv/ListControllers.srv
   srv/SetHardwareComponentState.srv
   srv/SwitchController.srv
   DEPENDENCIES builtin_interfaces lifecycle_msgs

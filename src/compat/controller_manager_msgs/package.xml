@@ -2,7 +2,7 @@
 <package format="3">
   <name>controller_manager_msgs</name>
   <version>0.1.0</version>
-  <description>The two services that recovery calls, wire-compatible with ros2_control 4.46.</description>
+  <description>The services that switch the arm's controllers, wire-compatible with ros2_control 4.46.</description>
   <maintainer email="maintainers@users.noreply.lmm3dp.example">Lmm3dp maintainers</maintainer>
   <license>Apache-2.0</license>
 
