@@ -45,6 +45,11 @@ def draw_gripper(
             draw.circle(centre, 3, (warmth, warmth, 255 - warmth), "black")
     for ends in keyframe.pose.apply(gripper_lines(keyframe.gripper_open)):
         if line := pixels(ends):
-            draw.line(line, "black", 5)
-            draw.line(line, "lime", 3)
+            draw_outlined(draw, line)
     return image
+
+
+def draw_outlined(draw: ImageDraw.ImageDraw, line: list[float]) -> None:
+    """A stroke of the hand, which shows on any background."""
+    draw.line(line, "black", 5)
+    draw.line(line, "lime", 3)

@@ -56,11 +56,16 @@ class Rig:
             self._episode.after_skill(len(self.attempts))
 
     def observe(self, with_features: bool) -> FeatureField:
+        self._journal.note("phase", phase="looking")
         observation = self.sensors.observe()
         self._journal.see(observation)
         self._journal.film(next(iter(observation.frames.values())).color)
-        return self._networks.fields.build(observation, with_features)
+        field = self._networks.fields.build(observation, with_features)
+        self._journal.note("phase", phase="acting")
+        return field
 
     def decide(self, instruction: str, field: FeatureField, step: int) -> Decision:
+        self._journal.note("phase", phase="predicting")
         decision = self._networks.policy.decide(instruction, field, step)
+        self._journal.note("phase", phase="acting")
         return replace(decision, keyframe=self._episode.perturb(decision.keyframe))

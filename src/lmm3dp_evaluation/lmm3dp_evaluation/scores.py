@@ -11,8 +11,11 @@ from rich.text import Text
 from scipy.stats import binomtest
 
 from lmm3dp_evaluation.verdict import TrialResult
+from lmm3dp_planner.forms import printable
 
 FORMAT_VERSION = 1
+
+_LONGEST_ECHO = 80  # of an instruction
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,16 @@ def score_table(scores: list[Score]) -> Table:
                 end_section=row is rows[-1],
             )
     return table
+
+
+def describe_failures(scores: list[Score]) -> Iterator[str]:
+    for score in scores:
+        for failure in score.failures:
+            asked, cut = failure.instruction[:_LONGEST_ECHO], failure.instruction[_LONGEST_ECHO:]
+            trial = f"{score.name} #{failure.index}, {asked + '...' * bool(cut)!r}"
+            yield f"{trial}: {'; '.join(failure.problems)} ({failure.cause})"
+            if failure.message:
+                yield f"  {printable(failure.message)}"
 
 
 def describe_marks(scores: list[Score]) -> Iterator[str]:

@@ -27,11 +27,13 @@ from lmm3dp_planner.offline.readers import load_scene_reader
 from lmm3dp_planner.task import TaskResult
 from lmm3dp_policy.policy import Policy
 
+SUCCESSES_FOLDER = "successes"
+
 
 @dataclass(frozen=True)
 class Options:
-    pictures: Path  # the folder for the last image of each failed trial
-    page: Callable[[Path], str]  # of a failed trial's record
+    pictures: Path  # the folder for each trial's page, and the last image of a failed one
+    page: Callable[[Path], str]  # of a trial's record
     planner: str = ""
     model: str = ""
     closed_loop: bool = True
@@ -74,8 +76,9 @@ def _run(trial: Trial) -> TrialResult:
     task, draw, settings, options = trial.task, trial.draw, trial.settings, trial.options
     networks = _networks(settings.model_dump_json(), trial.checkpoint, options.reference)
     episode = task.environment.reset(settings, task, draw, options.motion_planner)
-    with closing(episode), tempfile.TemporaryDirectory() as run:
-        journal = Journal(Path(run))
+    name = f"{trial.suite}-{draw.cell}-{draw.index}"
+    with closing(episode), tempfile.TemporaryDirectory() as scratch:
+        journal = Journal(record := Path(scratch, name))
         journal.begin(
             task.instruction,
             "" if task.skill else choose_planner(options.planner),
@@ -84,29 +87,33 @@ def _run(trial: Trial) -> TrialResult:
         )
         rig = Rig(settings, networks, episode, journal)
         ended = _instruct(trial, rig, journal)
-        steps = ended.steps if ended and task.plan_only else tuple(rig.attempts)
-        verdict = episode.verdict(steps, _outcome(ended, rig))
-        cause, picture = "", None
-        if verdict.problems:
-            cause, last = failure_cause(verdict, rig.errors, ended), rig.sensors.observe()
-            picture = options.pictures / f"{trial.suite}-{draw.cell}-{draw.index}.jpg"
+        told = ended or _skill_result(rig)
+        steps = told.steps if task.plan_only else tuple(rig.attempts)
+        journal.note("phase", phase="judging")
+        verdict = episode.verdict(steps, told.outcome.value)
+        cause = failure_cause(verdict, rig.errors, ended) if verdict.problems else ""
+        journal.look(last := rig.sensors.observe())
+        journal.film(next(iter(last.frames.values())).color)
+        journal.note("verdict", texts=verdict.problems, remark=cause)
+        journal.end(told.outcome.value, told.error_code, told.message)
+        page = options.pictures / ("" if verdict.problems else SUCCESSES_FOLDER) / f"{name}.html"
+        write_atomically(page, options.page(record).encode())
+        if picture := page.with_suffix(".jpg") if verdict.problems else None:
             _save_picture(last, picture)
-            journal.look(last)
-            found = f"The judge found that {'; '.join(verdict.problems)} ({cause})."
-            journal.end("failed", ended.error_code if ended else ErrorCode.NONE, found)
-            write_atomically(picture.with_suffix(".html"), options.page(Path(run)).encode())
     said = (ended.message,) if ended and not ended.success else ()
     return TrialResult(
         index=draw.index,
         instruction=task.instruction,
         steps=steps,
-        planner=ended.planner if ended else "",
+        planner=told.planner,
         claimed_success=bool(ended and ended.success),
         problems=verdict.problems,
         cause=cause,
         errors=tuple(map(str, rig.errors)) + said,
         picture=str(picture or ""),
         marks=dict(verdict.marks),
+        message=told.message if told.success else f"{told.error_code.name}: {told.message}",
+        page=str(page),
     )
 
 
@@ -143,9 +150,10 @@ def _instruct(trial: Trial, rig: Rig, journal: Journal) -> TaskResult | None:
     return (loop.first_plan if task.plan_only else loop.run)(task.instruction, journal=journal)
 
 
-def _outcome(task: TaskResult | None, rig: Rig) -> str:
-    code = rig.errors[-1].code if rig.errors else ErrorCode.NONE
-    return (task or TaskResult(code, "", tuple(rig.attempts), "")).outcome.value
+def _skill_result(rig: Rig) -> TaskResult:
+    """Of a trial that has no planner."""
+    error = rig.errors[-1] if rig.errors else Lmm3dpError(ErrorCode.NONE, "")
+    return TaskResult(error.code, error.message, tuple(rig.attempts), "")
 
 
 def _save_picture(observation: Observation, path: Path) -> None:

@@ -30,6 +30,8 @@ class TrialResult:
     errors: tuple[str, ...]
     picture: str
     marks: dict[str, bool] = field(default_factory=dict)
+    message: str = ""  # the planner's last sentence, or a single skill's error
+    page: str = ""
 
 
 def failure_cause(verdict: Verdict, errors: list[Lmm3dpError], task: TaskResult | None) -> str:

@@ -24,6 +24,7 @@ from lmm3dp_learning.hand_path import Track
 from lmm3dp_learning.keyframes import find_keyframes
 from lmm3dp_learning.physics import Inspection, Take, depth_factors
 from lmm3dp_learning.replay import Replay
+from lmm3dp_learning.simulated_bag import on_simulated_time
 from lmm3dp_learning.topic_map import TopicMap
 
 _OUTLASTS = 2.0  # seconds
@@ -39,7 +40,9 @@ def read_bag(
     """`calibration` places cameras, whatever the bag's own transforms say."""
     try:
         with open_bag(path) as bag:
-            return _Reading(bag, settings, topics, calibration or {}).take(instruction)
+            return _Reading(on_simulated_time(bag), settings, topics, calibration or {}).take(
+                instruction
+            )
     except (Unusable, Lmm3dpError) as error:
         cause = error.message.rstrip(".") if isinstance(error, Lmm3dpError) else error
         raise Lmm3dpError(ErrorCode.BAD_FILE, f"Cannot use the bag {path}: {cause}.") from error
@@ -66,6 +69,7 @@ class _Reading:
             self._keyframes = find_keyframes(track, settings.robot)
         except ValueError as error:
             raise Unusable(error) from error
+        self._notes += (each.doubt for each in self._keyframes if each.doubt)
         self._replay, frames = Replay(track, settings.robot), Frames(bag, topics.transforms)
         shared = Shared(bag, settings, frames, joints.clock, self._replay, self._notes)
         # The hand's comes first, as its images tell best whether they are late or wrongly stamped.

@@ -1,20 +1,28 @@
 """Run records, their cap, and the pages made of them."""
 
+import base64
+import io
 import json
+import re
 import shutil
 import subprocess
 import sys
+import textwrap
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 
 from browser import browser_page, needs_browser
 from lmm3dp import cli
 from lmm3dp_core.errors import ErrorCode
+from lmm3dp_core.files import write_atomically
 from lmm3dp_planner.journal import EVENTS_FILE, VIDEO_FILE, Journal, new_run_folder, runs_folder
 from lmm3dp_planner.retention import Retention
 from lmm3dp_planner.run_record import load_run
+from lmm3dp_web.reports.evaluation_page import prune_successes
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
@@ -129,17 +137,115 @@ def test_in_a_browser_words_stay_text_and_the_video_plays(run, report, home):
         assert page.eval_on_selector("video", "v => v.play().then(() => v.duration)") > 0
 
 
-def test_an_evaluation_links_to_the_page_of_each_failed_trial(home):
-    (home / "cell.yaml").write_text(
-        "{instruction: grasp the milk, skill: true, objects: {duck: counter}, "
-        "expect: {objects: {duck: sink}}}"
-    )
-    assert cli.main(["eval", str(home / "cell.yaml"), "--trials", "1"]) == 0
-    (index,) = home.glob("evaluations/*/index.html")
-    (trial,) = set(index.parent.glob("*.html")) - {index}
-    assert f'href="./{trial.name}"' in index.read_text()
-    assert "duck is" in trial.read_text()
-    assert "Keyframe 0" in trial.read_text()
+@needs_browser
+@pytest.mark.parametrize(("width", "height"), [(1280, 720), (400, 700)])
+def test_the_cause_is_on_the_first_screen_and_the_video_is_large(run, report, home, width, height):
+    events = [json.loads(line) for line in (run / EVENTS_FILE).read_text().splitlines()]
+    events[0]["instruction"] = long = "Wash the pineapple, then dry it. " * 30 + "x" * 200
+    (run / EVENTS_FILE).write_text("".join(json.dumps(event) + "\n" for event in events[:-1]))
+    Journal(run).end("failed", ErrorCode.NO_PROGRESS, "Going in circles.")
+    report()
+    with browser_page((home / "r.html").as_uri(), width, height) as page:
+        assert page.title().startswith("lmm3dp: Wash the pineapple")
+        outcome = page.locator("#outcome").bounding_box()
+        assert outcome["y"] + outcome["height"] < height / 2
+        assert page.locator("video").bounding_box()["width"] >= min(640, 0.9 * width)
+        page.click("#instruction summary")
+        assert page.inner_text("#instruction p") == long
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_video_keeps_the_cameras_size(report, home):
+    journal = Journal(new_run_folder())
+    journal.begin("Wash the pineapple.", "offline")
+    journal.film(np.zeros((480, 640, 3), np.uint8))
+    (encoded,) = re.findall(r"data:video/mp4;base64,([^\"]+)", report())
+    (home / "video.mp4").write_bytes(base64.b64decode(encoded))
+    with closing(imageio_ffmpeg.read_frames(home / "video.mp4")) as frames:
+        assert next(frames)["size"] == (640, 480)
+
+
+class TestEvaluation:
+    CELL = """
+        {instruction: grasp the milk, skill: true, objects: {duck: counter},
+         expect: {objects: {duck: sink}}}
+        ---
+        {instruction: grasp the duck, skill: true, objects: {duck: counter},
+         expect: {objects: {duck: [gripper, counter]}}}
+        ---
+        {instruction: Flambé the duck LONG, objects: {duck: counter},
+         expect: {objects: {duck: sink}}}
+        ---
+        {instruction: Flambé the duck, objects: {duck: counter}, expect: {max_skills: 0}}
+    """
+    SENTENCE = "NOT_UNDERSTOOD: The offline planner does not understand"
+
+    @pytest.fixture(scope="class")
+    def evaluated(self, tmp_path_factory):
+        """The terminal's text, and the index."""
+        home = tmp_path_factory.mktemp("mine")
+        cell = textwrap.dedent(self.CELL).replace("LONG", "and so on " * 90)
+        (home / "cell.yaml").write_text(cell)
+        words = [home / "cell.yaml", "--trials", 4, "planner:=offline", "--json", home / "out.json"]
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()) as terminal:
+            patch.setenv("LMM3DP_HOME", str(home))
+            patch.setattr("os.sched_getaffinity", lambda _: {0})  # each worker loads the encoders
+            assert cli.main(["eval", *map(str, words)]) == 0
+        (index,) = home.glob("evaluations/*/index.html")
+        return terminal.getvalue(), index
+
+    def test_the_terminal_gives_the_planners_sentence_and_a_short_instruction(self, evaluated):
+        lines = evaluated[0].splitlines()
+        (at,) = (number for number, line in enumerate(lines) if line.startswith("cell #2"))
+        assert len(lines[at]) < 200
+        assert lines[at + 1].startswith(f"  {self.SENTENCE}")
+
+    def test_the_scores_keep_the_keys_of_version_1(self, evaluated):
+        scores = json.loads((evaluated[1].parents[2] / "out.json").read_text())
+        (cell,) = scores["scenarios"]
+        assert (scores["format_version"], cell["trials"], cell["successes"]) == (1, 4, 2)
+        kept = "index instruction steps planner claimed_success problems cause errors picture"
+        assert all(failure.keys() >= set(kept.split()) for failure in cell["failures"])
+        assert all(Path(failure["picture"]).exists() for failure in cell["failures"])
+
+    @needs_browser
+    def test_every_trial_opens_with_its_name_its_verdict_and_its_phases(self, evaluated):
+        _, index = evaluated
+        with browser_page(index.as_uri(), 400, 700) as page:
+            assert page.title().startswith("lmm3dp")
+            assert self.SENTENCE in page.inner_text("body")
+            assert page.evaluate("document.documentElement.scrollWidth") <= 400
+            outcomes, phases = [], []
+            for number in range(4):
+                page.goto(index.as_uri())
+                page.locator(".trials a").nth(number).click()
+                outcomes.append(
+                    (page.get_attribute("#outcome", "class"), page.inner_text("#outcome"))
+                )
+                assert f"Trial {index.parents[2].name}-cell-{number}," in page.inner_text("body")
+                phases.append(page.inner_text("#phases"))
+        assert [colour for colour, _ in outcomes] == ["bad", "good", "bad", "good"]
+        assert "The judge found that duck is" in outcomes[0][1]
+        assert "NOT_UNDERSTOOD. The offline planner does not understand" in outcomes[2][1]
+        assert all(phase in phases[0] for phase in ("looking", "predicting", "acting"))
+        assert not re.search(r"starting.*100%", phases[0])
+
+
+def test_only_the_successes_of_old_evaluations_make_room(home):
+    names = ["0 mine", *(f"2026010{day}-120000-000000" for day in (1, 2, 3))]
+    for name in names:
+        for page in ("failed.html", "successes/passed.html"):
+            write_atomically(home / name / page, b"x" * 400_000)
+
+    def whole(pattern):
+        return [(home / name / pattern).stat().st_size == 400_000 for name in names]
+
+    prune_successes(home / names[-1], max_megabytes=1)
+    assert whole("successes/passed.html") == [True, False, True, True]
+    prune_successes(home / names[-1], max_megabytes=0.1)
+    assert whole("successes/passed.html") == [True, False, False, True]
+    assert all(whole("failed.html"))
+    assert "same seed" in (home / names[1] / "successes/passed.html").read_text()
 
 
 @pytest.mark.parametrize(

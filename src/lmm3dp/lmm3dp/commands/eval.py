@@ -43,10 +43,16 @@ def run(args: argparse.Namespace) -> int:
     from rich.console import Console
 
     from lmm3dp_core.parallel import parallel_map
-    from lmm3dp_evaluation.scores import Score, describe_marks, score_table, scores_json
+    from lmm3dp_evaluation.scores import (
+        Score,
+        describe_failures,
+        describe_marks,
+        score_table,
+        scores_json,
+    )
     from lmm3dp_evaluation.trial import Options, Trial, run_trial
     from lmm3dp_perception.weights import POLICY_FILE, Weights
-    from lmm3dp_web.reports.evaluation_page import evaluation_page
+    from lmm3dp_web.reports.evaluation_page import evaluation_page, prune_successes
     from lmm3dp_web.reports.run_page import run_page
 
     cells = [cell for target in args.targets for cell in load_cells(target, SCENARIOS)]
@@ -82,10 +88,8 @@ def run(args: argparse.Namespace) -> int:
         for cell in cells
     ]
 
-    for score in scores:
-        for failure in score.failures:
-            trial = f"{score.name} #{failure.index}, {failure.instruction!r}"
-            print(f"{trial}: {'; '.join(failure.problems)} ({failure.cause})")
+    for line in describe_failures(scores):
+        print(line)
     Console().print(score_table(scores))
     for line in describe_marks(scores):
         print(line)
@@ -96,5 +100,6 @@ def run(args: argparse.Namespace) -> int:
     write_atomically(
         pictures / "index.html", evaluation_page(scores, args.seed, digest, PAPER_SCORES).encode()
     )
-    print(f"The plots, and each failure: {pictures / 'index.html'}")
+    print(f"The plots, and each trial: {pictures / 'index.html'}")
+    prune_successes(pictures, min(each.runs.max_megabytes for each in settings.values()))
     return 0

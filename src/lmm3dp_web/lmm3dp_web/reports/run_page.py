@@ -14,6 +14,8 @@ from lmm3dp_planner.run_record import Run, load_run
 from lmm3dp_web.reports.pages import render
 
 _PLAYBACK_RATE, _ENCODING_TIMEOUT = 4, 600
+# At the camera's size, made even, and in the range of levels that browsers assume.
+_ENCODING = ("-vf", "scale=trunc(iw/2)*2:-2:out_range=tv,format=yuv420p", "-preset", "veryfast")
 
 
 def run_page(folder: Path) -> str:
@@ -33,6 +35,7 @@ def render_run(run: Run) -> str:
         run=run,
         start=start,
         end=run.first("end"),
+        verdict=run.first("verdict"),
         failures=[event for event in run.events if event.kind == "skill_failed"],
         digests=sorted({event.checkpoint for event in keyframes}),
         duration=max((event.at for event in run.events), default=0) or 1e-3,
@@ -56,23 +59,9 @@ def _video(run: Run) -> str:
         return ""
     with tempfile.TemporaryDirectory() as scratch:
         video = Path(scratch, "video.mp4")
-        command = [
-            imageio_ffmpeg.get_ffmpeg_exe(),
-            "-f",
-            "mjpeg",
-            "-framerate",
-            str(_PLAYBACK_RATE),
-        ]
-        command += [
-            "-i",
-            str(frames.absolute()),
-            "-vf",
-            "scale=480:-2,format=yuv420p",
-            "-preset",
-            "veryfast",
-        ]
+        source = ["-f", "mjpeg", "-framerate", str(_PLAYBACK_RATE), "-i", str(frames.absolute())]
         ended = subprocess.run(
-            [*command, str(video)],
+            [imageio_ffmpeg.get_ffmpeg_exe(), *source, *_ENCODING, str(video)],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_ENCODING_TIMEOUT,
