@@ -10,7 +10,7 @@ import pydantic
 
 from lmm3dp.paths import PROFILES, SETTINGS
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.files import load_yaml_documents, user_home
+from lmm3dp_core.files import expanded, load_yaml_documents, user_home
 from lmm3dp_core.kitchen_folder import FIRST_KITCHEN, kitchen_folder, kitchen_reference
 from lmm3dp_core.kitchen_settings import layered_settings, simulated_settings
 from lmm3dp_core.settings import Settings, plain_serial
@@ -106,7 +106,7 @@ def resolve(given: Mapping[str, str]) -> dict[str, str]:
         arguments["calibration"] = str(calibration_file(arguments))
     for name in ("checkpoint", "config", "scenario", "profile", "calibration"):
         if arguments[name]:
-            arguments[name] = str(Path(arguments[name]).expanduser().absolute())
+            arguments[name] = str(expanded(arguments[name]).absolute())
     if arguments["kitchen"]:
         arguments["kitchen"] = kitchen_reference(arguments["kitchen"])
     arguments["seed"] = _seed(arguments["seed"])

@@ -131,11 +131,11 @@ def _from_hand_eye(file: HandEye, path: Path, settings: Settings) -> dict[str, P
     try:
         name = file.camera(settings)
         pose = file.parent(settings) @ Pose.from_xyzw(file.position, file.xyzw)
+        frame = file.parameters.tracking_base_frame.lower()
+        link = pose @ OPTICAL_IN_LINK.inverse() if "optical" in frame else pose
+        mount = Mount(position=link.position.tolist(), xyzw=link.xyzw.tolist())
     except ValueError as error:
         raise _bad(path, cause_of(error)) from error
-    frame = file.parameters.tracking_base_frame.lower()
-    link = pose @ OPTICAL_IN_LINK.inverse() if "optical" in frame else pose
-    mount = Mount(position=link.position.tolist(), xyzw=link.xyzw.tolist())
     if problem := _problem(name, mount, settings):
         raise _bad(path, f"as a pose of the {name} camera's {frame}, its {problem}")
     # A RealSense's link is at its depth sensor, and the colour sensor is beside that.

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Annotated, Any, Generic, Self, TypeVar
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -23,13 +23,14 @@ LINEAGE_FILE = "trained_on.json"
 _HOME = "$LMM3DP_HOME"
 
 Network = TypeVar("Network")
+StoredPath = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=4096)]
 
 
 class Lineage(Versioned):
     format_version: int = 2
     scripted: int = 0  # demonstrations a task, which their seeds make again
-    environments: tuple[str, ...] = ()  # of those: kitchens, or outside benchmarks
-    folders: tuple[str, ...] = ()  # the others, each a demonstration
+    environments: tuple[StoredPath, ...] = ()  # of those: kitchens, or outside benchmarks
+    folders: tuple[StoredPath, ...] = ()  # the others, each a demonstration
 
     @model_validator(mode="before")
     @classmethod
@@ -62,7 +63,7 @@ class Lineage(Versioned):
 
 
 class Entry(StrictModel):
-    folder: str
+    folder: StoredPath
     skill: str = ""  # that joined the library with it
     kitchen: str = ""  # where it is current, as `scope_of` names that
 
@@ -159,7 +160,7 @@ def _stored(name: str) -> str:
 
 
 def _restored(stored: str, checkpoint: Path) -> str:
-    if stored.startswith(_HOME):
+    if Path(stored).is_relative_to(_HOME):
         return str((user_home() / Path(stored).relative_to(_HOME)).resolve())
     return str((checkpoint.resolve() / stored).resolve()) if stored.startswith(".") else stored
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tempfile
 from collections.abc import Hashable
 from itertools import chain
@@ -17,6 +18,8 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 MAX_YAML_BYTES = 1_000_000
 MAX_ALIASED_CHARACTERS = 200_000  # that a document's aliases may add to it
 MAX_PROBLEMS = 10  # in one message
+
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")  # no path, query or terminal takes these
 
 ModelT = TypeVar("ModelT", bound=pydantic.BaseModel)
 
@@ -73,6 +76,12 @@ class _Loader(yaml.BaseLoader):
             )
         return super().construct_document(node)
 
+    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
+        text = super().construct_scalar(node)
+        if _NO_TEXT.search(text):
+            raise yaml.MarkedYAMLError(None, None, "an escape is no character", node.start_mark)
+        return text
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         mapping: dict[Hashable, Any] = {}
         seen = set()
@@ -101,6 +110,16 @@ def _spelt_out(node: yaml.Node, known: dict[yaml.Node, float]) -> float:
 def user_home() -> Path:
     """`$LMM3DP_HOME`, by default the XDG data folder."""
     return Path(os.environ.get("LMM3DP_HOME") or platformdirs.user_data_dir("lmm3dp"))
+
+
+def expanded(path: str | Path) -> Path:
+    """With `~` as the home folder. Path.expanduser would raise for an unknown `~name`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def is_file(path: Path) -> bool:
+    """False where Path.is_file would raise, as for a name that is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def portable(path: Path) -> str:
@@ -175,7 +194,7 @@ def _read_documents(path: Path, max_bytes: int = MAX_YAML_BYTES) -> list[Any]:
             documents = [document for document in yaml.load_all(file, _Loader) if document]
     except OSError as error:
         raise _bad(path, str(error.strerror)) from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         raise _bad(path, " ".join(str(error).split())) from error
     if not documents:
         raise _bad(path, "the file is empty")

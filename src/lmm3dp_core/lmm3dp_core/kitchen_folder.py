@@ -1,9 +1,10 @@
 """Finds a kitchen: one folder, which the simulator, the planners and training all read."""
 
+import os
 from pathlib import Path
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.files import user_home
+from lmm3dp_core.files import expanded, is_file, user_home
 
 SHIPPED_KITCHENS = Path(__file__).resolve().parent / "kitchens"
 FIRST_KITCHEN = "first"
@@ -30,7 +31,7 @@ def named_kitchens() -> dict[str, Path]:
 
 
 def is_kitchen(folder: Path) -> bool:
-    return (folder / THINGS_FILE).is_file() or (folder / SCENE_FILE).is_file()
+    return is_file(folder / THINGS_FILE) or is_file(folder / SCENE_FILE)
 
 
 def kitchen_folder(kitchen: str, relative_to: Path = Path()) -> Path:
@@ -38,10 +39,10 @@ def kitchen_folder(kitchen: str, relative_to: Path = Path()) -> Path:
     named = named_kitchens()
     if kitchen.strip().lower() in named:
         return named[kitchen.strip().lower()]
-    folder = relative_to / Path(kitchen).expanduser()
+    folder = relative_to / expanded(kitchen)
     if is_kitchen(folder):
         return folder.resolve()
-    if folder.is_dir():
+    if os.path.isdir(folder):  # noqa: PTH112 (Path raises for a name that is too long)
         problem = f"{folder} is no kitchen: it holds neither {THINGS_FILE} nor {SCENE_FILE}"
     else:
         problem = f"{unknown_name('kitchen', kitchen, named)}; or give a folder's path"

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import StrictModel, read_yaml, validated
+from lmm3dp_core.files import StrictModel, expanded, read_yaml, validated
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import Grip, RobotState
 
@@ -247,5 +247,5 @@ def _anchor_model(layer: dict[str, Any], path: Path) -> None:
     """A robot's model is found from the file that names it."""
     robot = layer.get("robot")
     if isinstance(robot, dict) and isinstance(model := robot.get("model"), str):
-        file = path.absolute().parent / Path(model).expanduser()
+        file = path.absolute().parent / expanded(model)
         robot["model"] = SHIPPED_MODEL if model.lower() == SHIPPED_MODEL else str(file)

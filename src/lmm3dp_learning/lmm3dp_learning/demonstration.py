@@ -1,5 +1,6 @@
 """The stored form of a demonstration: a folder of PNG images and one JSON file."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +53,13 @@ class _StoredPose(StrictModel):
     position: Vector
     xyzw: tuple[float, float, float, float]
 
+    @pydantic.field_validator("xyzw")
+    @classmethod
+    def _is_a_rotation(cls, xyzw: tuple[float, ...]) -> tuple[float, ...]:
+        if not 1e-6 < math.hypot(*xyzw) < 1e6:
+            raise ValueError("it is no unit quaternion")
+        return xyzw
+
     @classmethod
     def of(cls, pose: Pose) -> "_StoredPose":
         return cls(position=pose.position.tolist(), xyzw=pose.xyzw.tolist())
@@ -64,9 +72,15 @@ class _StoredCamera(StrictModel):
     intrinsics: tuple[Vector, Vector, Vector]
     pose: _StoredPose
 
+    @pydantic.model_validator(mode="after")
+    def _projects(self) -> "_StoredCamera":
+        if not np.linalg.cond(self.intrinsics) < 1e12:
+            raise ValueError("its intrinsics cannot be inverted")
+        return self
+
 
 class _StoredStep(StrictModel):
-    cameras: dict[CameraName, _StoredCamera]
+    cameras: dict[CameraName, _StoredCamera] = pydantic.Field(min_length=1)
     joints: PerJoint
     gripper_width: float
     keyframe: _StoredPose
@@ -111,7 +125,7 @@ def load_demonstration(folder: Path) -> Demonstration:
     try:
         steps = (_restore(step, folder, number) for number, step in enumerate(index.steps))
         return Demonstration(index.instruction, tuple(steps))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise _unreadable(f"Cannot read the demonstration {folder}: {error}.") from error
 
 
@@ -181,6 +195,8 @@ def _restore(step: _StoredStep, folder: Path, number: int) -> Step:
     for name, camera in step.cameras.items():
         color_path, depth_path = _image_paths(folder, number, name)
         with Image.open(color_path) as color, Image.open(depth_path) as depth:
+            if depth.size != color.size or len(depth.getbands()) > 1:
+                raise ValueError(f"{depth_path.name} is not a grey image of its colour's size")
             frames[name] = CameraFrame(
                 np.array(color.convert("RGB")),
                 np.array(depth, np.float32) / _MILLIMETRES,

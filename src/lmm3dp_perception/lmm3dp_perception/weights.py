@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
-from lmm3dp_core.files import ModelT, write_atomically
+from lmm3dp_core.files import ModelT, cause_of, write_atomically
 
 FORMAT_VERSION = 2
 POLICY_FILE = "policy.safetensors"
@@ -23,6 +23,7 @@ VERSION_1: dict[str, dict[str, object]] = {
     "field": {"prefer_near": False},
     "policy": {"rotation": "euler"},
 }
+_OF_A_BAD_FILE = OSError, KeyError, ValueError, TypeError, RuntimeError, safetensors.SafetensorError
 
 
 def save_weights(
@@ -47,17 +48,19 @@ class Weights:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        if not path.is_file():
-            raise self._bad(
-                "is missing" if path.parent.is_dir() else "is missing, as is its folder"
-            )
+        with self._reading():
+            if not path.is_file():
+                raise self._bad(
+                    "is missing" if path.parent.is_dir() else "is missing, as is its folder"
+                )
         with self._reading(), safetensors.safe_open(path, "pt") as file:
             self._metadata: dict[str, str] = file.metadata() or {}
             self._tensors: dict[str, Tensor] = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
             self._version = version = int(self._metadata["format_version"])
         if version > FORMAT_VERSION:
             raise self._bad(f"has format version {version}, from a newer lmm3dp than this")
-        self.digest = _digest(self._tensors)
+        with self._reading():
+            self.digest = _digest(self._tensors)
         if self.digest != self._metadata.get("digest"):
             raise self._bad("is damaged (its digest does not match)")
 
@@ -76,8 +79,8 @@ class Weights:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, KeyError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
-            raise self._bad(f"is damaged ({str(error).splitlines()[0]})") from error
+        except _OF_A_BAD_FILE as error:
+            raise self._bad(f"is damaged ({cause_of(error).splitlines()[0]})") from error
 
     def _bad(self, problem: str) -> Lmm3dpError:
         return Lmm3dpError(

@@ -49,7 +49,8 @@ def recorded_runs() -> list[Path]:
 
 
 def _began(events: Path) -> float:
-    with suppress(OSError, ValueError, LookupError, TypeError), events.open("rb") as file:
+    damaged = OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError
+    with suppress(*damaged), events.open("rb") as file:
         return datetime.fromisoformat(json.loads(file.readline())["time"]).timestamp()
     with suppress(OSError):
         return events.stat().st_mtime

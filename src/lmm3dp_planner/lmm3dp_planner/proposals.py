@@ -19,7 +19,7 @@ class Proposal(StrictModel):
     version: Version = 1
     name: Name
     purpose: Line
-    instruction: str  # the latest that needed it
+    instruction: Line  # the latest that needed it
     kitchen: str = ""  # in which it did
     known_steps: int = 0  # that a skill of this name had then; with more, it has been taught
 

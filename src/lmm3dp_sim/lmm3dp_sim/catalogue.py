@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
-from lmm3dp_core.files import StrictModel, load_yaml
+from lmm3dp_core.files import StrictModel, expanded, load_yaml
 from lmm3dp_core.kitchen_folder import MODEL_FILE, SCENE_FILE, kitchen_folder
 from lmm3dp_core.scene import COUNTER, GRIPPER
 from lmm3dp_core.settings import HAND_CAMERA, Vector
@@ -68,7 +68,7 @@ class ObjectKind(StrictModel):
         return {"model": data} if isinstance(data, str) else data
 
     def found_from(self, folder: Path) -> "ObjectKind":
-        return self.model_copy(update={"model": folder.absolute() / self.model.expanduser()})
+        return self.model_copy(update={"model": folder.absolute() / expanded(self.model)})
 
 
 class Viewpoint(StrictModel):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import mujoco
 import numpy as np
+from scipy.spatial import QhullError
 from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
@@ -48,8 +49,9 @@ def load_object(
             if value is not None and not 0 < value < np.inf:
                 raise ValueError(f"`{key}` must be above zero")
         return _load(path.absolute(), status.st_mtime_ns, name, scale, mass).copy()
-    except (OSError, ValueError) as error:
-        cause = " ".join(cause_of(error).split())
+    except (OSError, ValueError, QhullError) as error:
+        flat = "it is flat, and an object needs a thickness"
+        cause = flat if isinstance(error, QhullError) else " ".join(cause_of(error).split())
         raise Lmm3dpError(
             ErrorCode.BAD_FILE, f"Cannot make the object {name!r} of {path}: {cause}."
         ) from error

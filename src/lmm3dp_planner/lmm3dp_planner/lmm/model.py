@@ -11,6 +11,7 @@ import jinja2
 from PIL import Image
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import expanded
 from lmm3dp_core.observation import Observation
 from lmm3dp_planner.forms import spoken
 from lmm3dp_planner.lmm.dialect import jpeg
@@ -105,5 +106,5 @@ class Model:
 def open_model(name: str) -> Model:
     """A model of the configured server, or `replay:PATH` for a record."""
     if name.startswith(REPLAY_PREFIX):
-        return Model(Replay(Path(name.removeprefix(REPLAY_PREFIX)).expanduser()))
+        return Model(Replay(expanded(name.removeprefix(REPLAY_PREFIX))))
     return Model(ChatServer(name.strip()))

@@ -49,7 +49,7 @@ def _image(path: Path) -> str:
     try:
         with Image.open(path, formats=["JPEG"]) as image:
             image.load()
-    except OSError:
+    except (OSError, ValueError, Image.DecompressionBombError):
         return ""
     return _data_url("image/jpeg", path)
 
