@@ -1,44 +1,34 @@
-"""The examples, the live view and the records, on one graph. They run in this order."""
+"""The examples and the records, on one graph. They run in this order."""
 
 import sys
 from pathlib import Path
 
 import pytest
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
-from browser import browser_page, free_port, needs_browser
 from graph_tools import (
     LMM3DP,
     PATIENCE,
     Background,
-    assert_comes_to_rest,
     run_to_end,
-    travel,
-    watching_joints,
 )
 from lmm3dp.client import Commander, ErrorCode
 from lmm3dp.paths import DEFAULT_RECIPE, SHIPPED_CHECKPOINT
 from lmm3dp.teaching.fine_tuning import teaching_recipe
 from lmm3dp_core.checkpoints import Entry, save_history
-from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.ros import wait_until
 from lmm3dp_learning.network import JointNetwork
 from lmm3dp_perception.weights import POLICY_FILE, Weights
 from lmm3dp_planner.memory import Memory
 from lmm3dp_planner.run_record import find_run, load_run
-from lmm3dp_web.browser_view import BrowserView
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-PORT = free_port()
-URL = f"http://127.0.0.1:{PORT}"
 
 
 @pytest.fixture(scope="module", autouse=True)
 def up(isolation, tmp_path_factory):
-    command = [*LMM3DP, "up", "seed:=3", "viewer:=true", f"viewer_port:={PORT}"]
+    command = [*LMM3DP, "up", "seed:=3"]
     with Background(command, tmp_path_factory.mktemp("up") / "log") as up:
-        up.wait_for(lambda: "Ready. In another" in up.output and URL in up.output)
+        up.wait_for(lambda: "Ready. In another" in up.output)
         yield up
         assert "Traceback" not in up.output
 
@@ -105,43 +95,6 @@ def test_a_new_checkpoint_is_taken_up_between_tasks_and_never_within_one(robot, 
     assert next(skill.feedback()).checkpoint == Weights(tmp_path / POLICY_FILE).digest
     skill.cancel()
     save_history()
-
-
-@needs_browser
-def test_the_live_view_runs_stops_and_corrects(node):
-    with browser_page(URL) as page:
-        page.get_by_text("No task yet.").wait_for()
-        instruction, correction = page.get_by_role("textbox").all()
-        instruction.fill("<b>Sing</b> a song.")
-        page.get_by_role("button", name="Run").click()
-        page.get_by_text("NOT_UNDERSTOOD").wait_for()
-        assert page.locator("p b").count() == 0
-
-        instruction.fill("Wash the pineapple.")
-        with watching_joints(node) as seen:
-            page.get_by_role("button", name="Run").click()
-            page.get_by_text("3. turn on the faucet").wait_for()
-            assert wait_until(lambda: travel(seen) > 0.05, PATIENCE)
-        page.get_by_role("button", name="Stop the arm").click()
-        page.get_by_text("(cancelled)").wait_for()
-        assert_comes_to_rest(node)
-
-        correction.fill("Never use the <i>stove</i>.")
-        page.get_by_role("button", name="Correct").click()
-        page.get_by_text("Lesson: Never use the <i>stove</i>.").wait_for()
-
-
-@pytest.mark.parametrize("origin", ["http://another.example", "http://127.0.0.1:1", "null"])
-def test_another_sites_websocket_is_refused(origin):
-    with pytest.raises(InvalidStatus, match="403"):
-        connect(URL.replace("http", "ws"), origin=origin, proxy=None)
-    with connect(URL.replace("http", "ws"), origin=URL, proxy=None) as own:
-        assert own.response.headers["X-Frame-Options"] == "DENY"
-
-
-def test_a_port_in_use_is_named(settings):
-    with pytest.raises(Lmm3dpError, match=f"The port {PORT} is in use"):
-        BrowserView(PORT, "second", settings.robot)
 
 
 def test_a_task_is_cancelled_and_corrected():

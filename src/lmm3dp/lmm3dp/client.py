@@ -23,7 +23,7 @@ from lmm3dp_core.ros import (
     wait_until,
 )
 from lmm3dp_core.ros.clients import await_result, send_goal
-from lmm3dp_core.ros.pulse import RECOVER, RUN_SKILL, STOP
+from lmm3dp_core.ros.pulse import RECOVER, RUN_SKILL, STOP, client_name
 from lmm3dp_core.ros.services import TASK_TIMEOUT, as_text, trigger
 from lmm3dp_interfaces.action import RunSkill, RunTask
 from lmm3dp_interfaces.srv import CorrectPlan
@@ -76,13 +76,13 @@ class Goal:
         return self._await(now, 0)
 
     def _await(self, cancel: Event, timeout: float) -> Result:
-        ended = await_result(self._client, self._sent, cancel, timeout).result
+        ended = await_result(self._client, self._sent, cancel, timeout, by_the_wall=True).result
         task = (tuple(ended.steps), ended.outcome, ended.run) if hasattr(ended, "steps") else ()
         return Result(ErrorCode(ended.error_code), ended.message, *task)
 
 
 class Commander:
-    """A context manager. Leaving it cancels any of its goals that is still running."""
+    """A context manager. Its goals are cancelled on leaving it, and when the process dies."""
 
     def __init__(self, wait: float = 60) -> None:
         """Waits up to `wait` seconds for the graph to be ready."""
@@ -136,6 +136,7 @@ class Commander:
 
     def _start(self, client: ActionLink, message: Any) -> Goal:
         wait_until(client.server_is_ready, _DISCOVERY_TIME)
+        message.client = client_name(self._node)
         goal = Goal(client, message)
         self._goals = [each for each in self._goals if not each.done] + [goal]
         return goal

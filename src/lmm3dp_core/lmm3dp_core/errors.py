@@ -1,5 +1,6 @@
 """Named errors. The codes are the `error_code` constants of the ROS actions."""
 
+import re
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -58,6 +59,11 @@ class Lmm3dpError(Exception):
         super().__init__(code, message)
         self.code = code
         self.message = message
+
+    @property
+    def cause(self) -> str:
+        """For a failure that has passed: each sentence without the advice after its semicolon."""
+        return re.sub(r"; .*?[.?](?= |$)", ".", self.message)
 
     def __str__(self) -> str:
         return f"{self.code.name}: {self.message}"

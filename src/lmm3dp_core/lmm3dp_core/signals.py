@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM, for a process that has something to stop before it ends."""
+"""Ctrl-C, SIGTERM and a closed terminal, for a process that must stop something before it ends."""
 
 import signal
 from types import FrameType
@@ -11,12 +11,14 @@ def interrupt_once(kill_after: int = 0) -> None:
 
     With `kill_after`, the kernel ends a process whose clean-up hangs for that many seconds.
     """
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    heeded = STOP_SIGNALS if under_nohup else (*STOP_SIGNALS, signal.SIGHUP)
 
     def interrupt(_number: int, _frame: FrameType | None) -> None:
-        for number in STOP_SIGNALS:
+        for number in heeded:
             signal.signal(number, lambda _number, _frame: None)
         signal.alarm(kill_after)
         raise KeyboardInterrupt
 
-    for number in STOP_SIGNALS:
+    for number in heeded:
         signal.signal(number, interrupt)

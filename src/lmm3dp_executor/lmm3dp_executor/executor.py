@@ -41,7 +41,7 @@ class Executor:
         if keyframe.gripper_open and not start.gripper_open:
             self._gripper.open(cancel)
         elif not keyframe.gripper_open and start.gripper_open:
-            self._gripper.close(motion.grasp_force, cancel)
+            self._gripper.close(motion.grasp_force, cancel, motion.contact_stop_force)
 
     def go_home(self, cloud: Array, cancel: Event) -> None:
         """Clear the front camera's view. The gripper stays as it is."""
@@ -87,7 +87,7 @@ class Executor:
     def _move_freely(self, trajectory: Trajectory, cancel: Event) -> None:
         raise_if_cancelled(cancel)
         force = _FREE_MOVE_FORCE_FACTOR * self._settings.motion.contact_stop_force
-        self._arm.follow(trajectory, cancel, force)
+        self._arm.follow(trajectory, cancel, force, planned=True)
         if np.abs(self._arm.state().joints - trajectory.positions[-1]).max() > _ARRIVED:
             raise Lmm3dpError(
                 ErrorCode.NO_MOTION_PLAN,

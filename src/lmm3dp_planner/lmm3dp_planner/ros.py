@@ -17,7 +17,8 @@ from lmm3dp_cameras.ros import COLOR, IMAGE_QOS
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.ros import call_action, connect_action, raise_if_failed, subscribed
 from lmm3dp_core.ros.messages import from_feedback
-from lmm3dp_core.ros.pulse import RUN_SKILL
+from lmm3dp_core.ros.ownership import claim
+from lmm3dp_core.ros.pulse import RUN_SKILL, RUN_TASK
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_planner.journal import Journal
@@ -37,10 +38,12 @@ class RosSkills:
         """Its first skill takes up the current checkpoint, and the others keep that."""
         self._journal, self._mid_task = journal, False
 
-    def run(self, instruction: str, cancel: Event) -> None:
+    def run(self, instruction: str, cancel: Event) -> str | None:
         goal = RunSkill.Goal(instruction=instruction, keep_checkpoint=self._mid_task)
-        self._mid_task = True
-        raise_if_failed(call_action(self._client, goal, cancel, self._timeout, self._note).result)
+        goal.owner, self._mid_task = claim(self._node, RUN_TASK).owner, True
+        result = call_action(self._client, goal, cancel, self._timeout, self._note).result
+        raise_if_failed(result)
+        return str(result.message) or None
 
     def _note(self, feedback: RunSkill.Feedback) -> None:
         with suppress(Lmm3dpError):  # the executor refuses such a pose, by name

@@ -31,7 +31,7 @@ def _start(node: Node) -> GoalServer:
 
     def run_skill(
         goal: RunSkill.Goal,
-        _result: RunSkill.Result,
+        result: RunSkill.Result,
         cancel: Event,
         publish: Callable[[RunSkill.Feedback], None],
     ) -> None:
@@ -46,6 +46,7 @@ def _start(node: Node) -> GoalServer:
         if not goal.keep_checkpoint:
             policy.refresh()
             perception.load_current = True
-        SkillLoop(settings, perception, policy.network, mover).run(goal.instruction, cancel, report)
+        loop = SkillLoop(settings, perception, policy.network, mover)
+        result.message = loop.run(goal.instruction, cancel, report) or ""
 
     return GoalServer(node, RunSkill, RUN_SKILL, run_skill)

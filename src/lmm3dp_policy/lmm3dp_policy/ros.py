@@ -11,7 +11,8 @@ from lmm3dp_core.geometry import Array
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.ros import WatchedTopic, call_action, connect_action, raise_if_failed
 from lmm3dp_core.ros.messages import to_cloud, to_keyframe, to_pose
-from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME
+from lmm3dp_core.ros.ownership import claim
+from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, RUN_SKILL
 from lmm3dp_interfaces.action import MoveToKeyframe
 from lmm3dp_policy.policy import Decision
 
@@ -31,6 +32,7 @@ class RosMover:
 
     def _send(self, goal: MoveToKeyframe.Goal, cloud: Array, cancel: Event) -> None:
         goal.obstacles = to_cloud(cloud, self._base_frame)
+        goal.owner = claim(self._client.node, RUN_SKILL).owner
         raise_if_failed(call_action(self._client, goal, cancel, TIMEOUT).result)
 
 

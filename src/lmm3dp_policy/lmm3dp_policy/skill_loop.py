@@ -1,6 +1,7 @@
 """Runs one skill: observe, predict a keyframe, move, until the policy says that it was the last."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from threading import Event
 from typing import Protocol
 
@@ -15,15 +16,17 @@ from lmm3dp_perception.field import FeatureField
 from lmm3dp_policy.policy import Decision
 
 _GRASP_ATTEMPTS = 2
-_BACK_OFF = 0.1
+_BACK_OFF, _TUG, _UNMOVED = 0.1, 0.015, 0.005
 # After these the arm and its sensors still work, so it can get out of the camera's way.
 _RECOVERABLE = {
     ErrorCode.GRASP_MISSED,
     ErrorCode.GRASP_SLIPPED,
+    ErrorCode.HAND_FULL,
     ErrorCode.SKILL_DID_NOT_END,
     ErrorCode.OUTSIDE_WORKSPACE,
     ErrorCode.UNREACHABLE,
     ErrorCode.NO_MOTION_PLAN,
+    ErrorCode.BLOCKED,
 }
 
 Report = Callable[[int, Decision], None]
@@ -38,6 +41,16 @@ class KeyframePolicy(Protocol):
     def decide(self, instruction: str, field: FeatureField, step: int) -> Decision: ...
 
 
+@dataclass
+class _Progress:
+    """What an attempt must know to leave the scene safely."""
+
+    moved: bool = False
+    in_contact: bool = False  # it may be, after a straight move
+    taken_at: Pose | None = None  # where the fingers closed on an object, or on a handle
+    ended: bool = False  # only the way home is left
+
+
 class SkillLoop:
     def __init__(
         self, settings: Settings, perception: Perception, policy: KeyframePolicy, mover: Mover
@@ -45,25 +58,45 @@ class SkillLoop:
         self._perception, self._policy, self._mover = perception, policy, mover
         self._settings, self._robot = settings, RobotModel(settings.robot)
 
-    def run(self, instruction: str, cancel: Event, report: Report | None = None) -> None:
-        """Ends with the arm at home. Only a look at the scene tells whether the skill worked."""
-        for attempts_left in reversed(range(_GRASP_ATTEMPTS)):
-            done: list[Keyframe] = []
-            field = self._observe_from_home(cancel)
-            try:
-                self._attempt(instruction, field, done, cancel, report)
-                return
-            except Lmm3dpError as error:
-                if error.code in _RECOVERABLE:
-                    self._withdraw(done, field.robot.holding, cancel)
-                if error.code != ErrorCode.GRASP_MISSED or not attempts_left:
-                    raise
+    def run(self, instruction: str, cancel: Event, report: Report | None = None) -> str | None:
+        """Ends with the arm at home. Only a look at the scene tells whether the skill worked.
+
+        Returns the mishaps that it got over, if any. An error tells of them too.
+        """
+        mishaps: list[Lmm3dpError] = []
+        try:
+            while not self._try(instruction, mishaps, cancel, report):
+                if mishaps[-1].code != ErrorCode.GRASP_MISSED or len(mishaps) == _GRASP_ATTEMPTS:
+                    raise mishaps.pop()
+        except Lmm3dpError as error:
+            if not mishaps:
+                raise
+            earlier = f"Before that: {_causes(mishaps)}"
+            raise Lmm3dpError(error.code, f"{error.message} {earlier}") from error
+        return _causes(mishaps) or None
+
+    def _try(
+        self, instruction: str, mishaps: list[Lmm3dpError], cancel: Event, report: Report | None
+    ) -> bool:
+        """Whether the last keyframe was reached. Adds to `mishaps`."""
+        progress, field = _Progress(), self._observe_from_home(cancel)
+        try:
+            self._attempt(instruction, field, progress, cancel, report)
+        except Lmm3dpError as error:
+            if error.code not in _RECOVERABLE:
+                raise
+            mishaps.append(error)
+            progress.in_contact |= error.code in (ErrorCode.BLOCKED, ErrorCode.GRASP_MISSED)
+            if (progress.moved or progress.in_contact) and not progress.ended:
+                self._back_away(progress, cancel)
+            self._mover.go_home(self._perception.observe(with_features=False).cloud, cancel)
+        return progress.ended
 
     def _attempt(
         self,
         instruction: str,
         field: FeatureField,
-        done: list[Keyframe],
+        progress: _Progress,
         cancel: Event,
         report: Report | None,
     ) -> None:
@@ -81,16 +114,21 @@ class SkillLoop:
                     f"Nothing in view fits {instruction!r} (confidence {decision.confidence:.2f}); "
                     "put it where the cameras see it.",
                 )
+            _refuse_a_drop(instruction, decision.keyframe, field.robot)
             self._mover.move_to_keyframe(decision.keyframe, field.cloud, cancel)
-            done.append(decision.keyframe)
             before, field = field.robot, self._perception.observe(not decision.is_last)
+            progress.moved, progress.in_contact = True, not decision.keyframe.avoid_collisions
+            if field.robot.holding and not before.holding:
+                progress.taken_at = self._hand(field)
             _check_grip(decision.keyframe, before, field.robot)
             if decision.is_last:
+                progress.ended = True
                 self._mover.go_home(field.cloud, cancel)
                 return
         raise Lmm3dpError(
             ErrorCode.SKILL_DID_NOT_END,
-            f"{instruction!r} had not ended after {len(done)} keyframes; is it a taught skill?",
+            f"{instruction!r} had not ended after {self._settings.max_keyframes} keyframes; "
+            "is it a taught skill?",
         )
 
     def _observe_from_home(self, cancel: Event) -> FeatureField:
@@ -100,19 +138,54 @@ class SkillLoop:
         self._mover.go_home(field.cloud, cancel)
         return self._perception.observe(with_features=True)
 
-    def _withdraw(self, done: list[Keyframe], began_holding: bool, cancel: Event) -> None:
-        """Let go of a handle or of nothing, back away from any contact, and go home."""
+    def _back_away(self, progress: _Progress, cancel: Event) -> None:
+        """The fingers open only if that lets nothing fall."""
         field = self._perception.observe(with_features=False)
-        keeps_hold = field.robot.holding and began_holding
-        if done:
-            hand = self._robot.tcp_pose(field.robot.joints)
+        lets_go = not field.robot.holding
+        if field.robot.holding and progress.taken_at:
+            lets_go = self._hand(field).distance_to(progress.taken_at) < _UNMOVED
+            if not lets_go:
+                lets_go, field = self._is_fixed(field, cancel)
+        hand = self._hand(field)
+        self._mover.move_to_keyframe(Keyframe(hand, lets_go, False), field.cloud, cancel)
+        if progress.in_contact:
             backed_off = hand @ Pose.from_xyzw([0, 0, -_BACK_OFF])
-            for pose in (hand, backed_off) if not done[-1].avoid_collisions else (hand,):
-                self._mover.move_to_keyframe(
-                    Keyframe(pose, not keeps_hold, False), field.cloud, cancel
-                )
-            field = self._perception.observe(with_features=False)
-        self._mover.go_home(field.cloud, cancel)
+            self._try_straight(Keyframe(backed_off, lets_go, False), field, cancel)
+
+    def _is_fixed(self, field: FeatureField, cancel: Event) -> tuple[bool, FeatureField]:
+        """A handle resists a tug upwards, and a loose object comes along. In doubt it is loose."""
+        start = self._hand(field)
+        tugged = self._try_straight(
+            Keyframe(start.translated([0, 0, _TUG]), False, False), field, cancel
+        )
+        field = self._perception.observe(with_features=False)
+        risen = self._hand(field).position[2] - start.position[2]
+        return not field.robot.holding or (tugged and risen < _TUG / 2), field
+
+    def _try_straight(self, keyframe: Keyframe, field: FeatureField, cancel: Event) -> bool:
+        try:
+            self._mover.move_to_keyframe(keyframe, field.cloud, cancel)
+        except Lmm3dpError as error:
+            if error.code not in _RECOVERABLE:
+                raise
+            return False
+        return True
+
+    def _hand(self, field: FeatureField) -> Pose:
+        return self._robot.tcp_pose(field.robot.joints)
+
+
+def _causes(mishaps: list[Lmm3dpError]) -> str:
+    return " ".join(each.cause for each in mishaps)
+
+
+def _refuse_a_drop(instruction: str, keyframe: Keyframe, robot: RobotState) -> None:
+    """A planned move ends clear of everything, so what the fingers let go of there would fall."""
+    if robot.holding and keyframe.gripper_open and keyframe.avoid_collisions:
+        raise Lmm3dpError(
+            ErrorCode.HAND_FULL,
+            f"{instruction!r} would have opened a full hand in mid-air; put down what it holds.",
+        )
 
 
 def _check_grip(keyframe: Keyframe, before: RobotState, after: RobotState) -> None:

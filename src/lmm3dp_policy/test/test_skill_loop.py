@@ -81,7 +81,8 @@ def test_it_declines_without_moving_when_nothing_fits(width, confidence):
     assert (cell.run(), cell.moves) == (ErrorCode.OBJECT_MISSING, "")
 
 
-def test_a_full_hand_goes_to_a_spot_with_no_landmark():
+def test_a_full_hand_goes_to_a_spot_with_no_landmark(monkeypatch):
+    monkeypatch.setitem(globals(), "GRASP", [Keyframe(ANYWHERE, False, True), *GRASP[1:]])
     cell = Cell(confidence=0.05)
     cell.width = 0.04
     assert cell.run() == ErrorCode.NONE
@@ -101,6 +102,22 @@ def test_a_skill_that_does_not_end_is_cut_off():
         (ErrorCode.CANCELLED, "open shut"),
     ],
 )
-def test_it_lets_go_and_withdraws_only_when_that_is_safe(code, moves):
+def test_it_lets_go_where_it_took_hold_and_withdraws_only_when_that_is_safe(code, moves):
     cell = Cell(fails=code)
     assert (cell.run(), cell.moves) == (code, moves)
+
+
+def test_a_grasp_that_worked_at_the_second_try_tells_of_the_first():
+    def run(cell):
+        return SkillLoop(CELL, cell, cell, cell).run("grasp the duck", Event())
+
+    assert run(Cell()) is None
+    assert run(Cell(widths=(0, 0.04))) == "The fingers closed on nothing."
+    with pytest.raises(Lmm3dpError, match=r"REFLEX: .* Before that: The fingers closed on nothing"):
+        run(Cell(widths=(0, 0.04), fails=ErrorCode.REFLEX))
+
+
+def test_a_skill_for_an_empty_hand_does_not_drop_what_a_full_one_holds():
+    cell = Cell()
+    cell.width = 0.04
+    assert (cell.run(), cell.moves, cell.width) == (ErrorCode.HAND_FULL, "home", 0.04)

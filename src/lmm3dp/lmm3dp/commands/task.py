@@ -1,4 +1,4 @@
-"""Send an instruction to a running graph, and follow it. Ctrl-C cancels the task."""
+"""Send an instruction to a running graph, and follow it. The task ends if this does."""
 
 import argparse
 from threading import Event

@@ -1,7 +1,7 @@
 """Sending a task, filming it, asking the judge."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 
@@ -11,6 +11,7 @@ from sensor_msgs.msg import Image
 from lmm3dp.video import VideoFile
 from lmm3dp_cameras.images import to_color
 from lmm3dp_cameras.ros import COLOR, IMAGE_QOS
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import (
     ActionLink,
@@ -21,6 +22,7 @@ from lmm3dp_core.ros import (
     subscribed,
     wait_until,
 )
+from lmm3dp_core.ros.pulse import client_name
 from lmm3dp_core.ros.services import TASK_TIMEOUT, as_text
 from lmm3dp_core.scene import Scene
 from lmm3dp_core.settings import CameraSettings
@@ -36,14 +38,14 @@ def wait_for_graph(node: Node, timeout: float, give_up: Event) -> ActionLink:
     if not wait_until(client.server_is_ready, timeout, give_up):
         raise Lmm3dpError(
             ErrorCode.NODE_UNAVAILABLE,
-            f"/run_task did not appear in {timeout:.0f} s. Start the graph with `./run up`, on "
-            "the same ROS_DOMAIN_ID, and read its messages.",
+            f"/run_task did not appear in {timeout:.0f} s. Start the graph with {command('up')}, "
+            "on the same ROS_DOMAIN_ID, and read its messages.",
         )
     return client
 
 
 def send_task(client: ActionLink, instruction: str, cancel: Event) -> RunTask.Result:
-    """Prints the feedback as it changes."""
+    """Prints the feedback as it changes. The task does not outlive this process."""
     shown: dict[str, str] = {}
 
     def show(feedback: RunTask.Feedback) -> None:
@@ -54,10 +56,11 @@ def send_task(client: ActionLink, instruction: str, cancel: Event) -> RunTask.Re
             ("phase", feedback.phase),
         ):
             if text and text != shown.get(name):
-                print(f"  {name + ':':<8}{text}", flush=True)
+                with suppress(OSError):  # the terminal has closed, and a cancel is still to go out
+                    print(f"  {name + ':':<8}{text}", flush=True)
             shown[name] = text
 
-    goal = RunTask.Goal(instruction=as_text(instruction))
+    goal = RunTask.Goal(instruction=as_text(instruction), client=client_name(client.node))
     return call_action(client, goal, cancel, TASK_TIMEOUT, show).result
 
 
@@ -66,7 +69,7 @@ def print_result(result: RunTask.Result) -> None:
     if result.planner:
         print(f"Planner: {result.planner}. Skills run: {'; '.join(result.steps) or 'none'}.")
     if result.run and not result.success:
-        print(f"To see why: ./run report {result.run}")
+        print(f"To see why: {command('report', result.run)}")
     raise_if_failed(result)
     print(result.message)
 

@@ -7,7 +7,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -23,6 +23,7 @@ from lmm3dp_core.checkpoints import current_checkpoint
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.kitchen_folder import kitchen_folder
 from lmm3dp_core.kitchen_settings import layered_settings
+from lmm3dp_core.roles import take_role
 from lmm3dp_core.ros.servers import GoalServer
 from lmm3dp_core.settings import Settings
 from lmm3dp_core.signals import interrupt_once
@@ -32,10 +33,13 @@ KILL_TIMEOUT = 5  # a node whose parent has died has nobody else to kill it
 
 
 def run_node(name: str, start: Callable[[Node], object]) -> NoReturn:
-    """A node's `main`: `start(node)` sets it up, and may block. It then runs until a signal."""
+    """A node's `main`: `start(node)` sets it up, and may block. It then runs until a signal.
+
+    It ends at once, unheard by any other node, if this machine runs its like on the same domain.
+    """
     interrupt_once(KILL_TIMEOUT)
     try:
-        with spinning_node(name, sys.argv) as node:
+        with take_role(name), spinning_node(name, sys.argv) as node:
             _kept_alive = start(node)
             gc.freeze()  # so that the collection after each goal skips the libraries' objects
             while True:
@@ -114,12 +118,14 @@ def _spin(executor: SingleThreadedExecutor, stop: threading.Event) -> None:
             executor.spin_once()
     except Exception:
         # A deaf node must not look alive: its death stops the whole graph.
-        traceback.print_exc()
+        with suppress(OSError):  # its terminal may be gone
+            traceback.print_exc()
         _exit(1)
 
 
 def _exit(status: int) -> NoReturn:
     """At once: Python takes seconds to unload torch, and `ros2 launch` would kill it."""
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
     os._exit(status)

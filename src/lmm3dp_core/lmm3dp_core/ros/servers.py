@@ -5,8 +5,10 @@ import gc
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import nullcontext
 from threading import Event
 from typing import Any
+from uuid import uuid4
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
@@ -15,10 +17,13 @@ from rclpy.node import Node
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.motion import HALTING_TIME
-from lmm3dp_core.ros.pulse import VITAL, announce, watch
+from lmm3dp_core.ros.clock import robot_clock
+from lmm3dp_core.ros.ownership import claim
+from lmm3dp_core.ros.pulse import VITAL, announce, watch, while_alive
 from lmm3dp_core.ros.threads import in_worker
 
 RESULT_TIMEOUT = 30  # seconds for which an ended goal, and the cloud in it, are kept
+HANDOVER_TIME = 1.0  # for word to arrive that the goal before has given up the arm
 
 # work(goal, result, cancel, publish_feedback) fills in the result, or raises Lmm3dpError.
 GoalWork = Callable[[Any, Any, Event, Callable[[Any], None]], None]
@@ -27,9 +32,11 @@ _libc = ctypes.CDLL(None)
 
 
 class GoalServer(ActionServer):
-    """Runs one goal at a time, in a thread. A second goal is aborted with BUSY.
+    """Runs one goal at a time, in a thread. Another is aborted with BUSY, as is one that comes
+    while another action's goal has the arm.
 
     When another node of the graph dies, the goal is halted, and aborted with NODE_UNAVAILABLE.
+    When the client that it names dies, it is halted too.
     """
 
     def __init__(
@@ -49,6 +56,9 @@ class GoalServer(ActionServer):
         self._cancel = Event()
         self._closed = False
         self._lost = ""
+        self._begun = False
+        self._robot_clock = robot_clock(node)
+        self._claim, self._own_pulse = claim(node, name), watch(node, name)
         super().__init__(
             node,
             action_type,
@@ -71,29 +81,30 @@ class GoalServer(ActionServer):
 
     async def _run(self, handle: ServerGoalHandle) -> Any:
         result = self.action_type.Result()
-        if self._running is not None or self._closed:
-            result.error_code = int(ErrorCode.BUSY)
-            result.message = f"{self._name} is busy with another goal. Wait for it, or cancel it."
+        owner = getattr(handle.request, "owner", "") or uuid4().hex
+        if self._running is None and self._claim.rival_of(owner):
+            await in_worker(self._host, lambda: self._await_handover(owner))
+        if refusal := self._why_busy(owner):
+            result.error_code, result.message = int(ErrorCode.BUSY), refusal
             handle.abort()
             return result
 
-        self._running, self._cancel, self._lost = handle, Event(), ""
+        self._running, self._cancel, self._lost, self._begun = handle, Event(), "", False
+        self._claim.take(owner)
         if handle.is_cancel_requested:
             self._cancel.set()
-        await _fill_outcome(
-            self._host,
-            result,
-            lambda: self._work(handle.request, result, self._cancel, handle.publish_feedback),
-        )
+        await _fill_outcome(self._host, result, lambda: self._carry_out(handle, result))
         if self._lost and not result.success:
             # Whoever stops the arm has only now learnt of the loss too.
-            await in_worker(self._host, lambda: time.sleep(HALTING_TIME))
+            await in_worker(self._host, lambda: self._robot_clock.sleep(HALTING_TIME))
             result.error_code = int(ErrorCode.NODE_UNAVAILABLE)
             result.message = (
                 f"The node that serves {self._lost} has died, so the arm has stopped. "
                 "Send the task again: it waits for the node to be back."
             )
-        await in_worker(self._host, lambda: self._on_end(result))
+        self._claim.release()
+        if self._begun:
+            await in_worker(self._host, lambda: self._on_end(result))
         await in_worker(self._host, _release_memory)
         if result.success:
             handle.succeed()
@@ -103,6 +114,29 @@ class GoalServer(ActionServer):
             handle.abort()
         self._running = None
         return result
+
+    def _await_handover(self, owner: str) -> None:
+        self._robot_clock.wait_until(lambda: not self._claim.rival_of(owner), HANDOVER_TIME)
+
+    def _why_busy(self, owner: str) -> str:
+        if self._own_pulse.servers > 1:
+            return (
+                f"Two graphs on this ROS domain serve {self._name}, so neither moves its arm. "
+                "Stop one, or give it another ROS_DOMAIN_ID."
+            )
+        if rival := self._claim.rival_of(owner):
+            return f"A goal of {rival} has the arm. Wait for it to end, or cancel it."
+        if self._running is not None or self._closed:
+            return f"{self._name} is busy with another goal. Wait for it, or cancel it."
+        return ""
+
+    def _carry_out(self, handle: ServerGoalHandle, result: Any) -> None:
+        client = getattr(handle.request, "client", "")
+        with while_alive(self._host, client, self._cancel) if client else nullcontext() as pulse:
+            self._begun = True
+            self._work(handle.request, result, self._cancel, handle.publish_feedback)
+            if pulse and pulse.losses and result.error_code:
+                result.message = f"The client that sent this has died. {result.message}"
 
     def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
         if handle is self._running:

@@ -10,6 +10,7 @@ from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.roles import when_vacated
 from lmm3dp_core.ros import ServiceLink, call_service, read_settings, run_node, serve, wait_until
 from lmm3dp_core.ros.clients import STARTUP_TIMEOUT
 from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, RECOVER, RUN_SKILL, RUN_TASK, STOP, watch
@@ -43,13 +44,19 @@ def _start(node: Node) -> None:
                 ErrorCode.CONTROLLER_FAILED,
                 "The arm's controller did not confirm the stop. Press the robot's stop button.",
             ) from None
+        recovery.controllers.stop_yielding()
         response.message = "Stopped. The gripper keeps what it holds."
 
     def recover(_request: Trigger.Request, response: Trigger.Response) -> None:
         recovery.run()
         response.message = "The arm is ready for the next task."
 
-    watch(node, MOVE_TO_KEYFRAME).on_loss.append(lambda _: controller.client.call_async(EVERY_GOAL))
+    def halt() -> None:
+        controller.client.call_async(EVERY_GOAL)
+
+    # The kernel tells of a death at once. The pulse takes longer, but also tells of a freeze.
+    when_vacated("executor", halt)
+    watch(node, MOVE_TO_KEYFRAME).on_loss.append(lambda _: halt())
     serve(node, Trigger, RECOVER, recover)
     wait_until(controller.server_is_ready, STARTUP_TIMEOUT)
     serve(node, Trigger, STOP, stop)
