@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from select import select
 from threading import Event
 
 import numpy as np
@@ -206,12 +207,16 @@ def test_a_second_graph_is_refused(up):
 
 def test_closing_the_terminal_of_a_task_cancels_it():
     terminal, inside = pty.openpty()
-    command = ["setsid", "--ctty", *LMM3DP, "task", FAUCET]
-    with subprocess.Popen(command, stdin=inside, stdout=inside, stderr=inside) as task:
-        os.close(inside)
-        with open(terminal) as screen:
-            assert any("confirming" in line for line in screen)
-        task.wait(PATIENCE)
+    command, screen = ["setsid", "--ctty", *LMM3DP, "task", FAUCET], b""
+    task = subprocess.Popen(command, stdin=inside, stdout=inside, stderr=inside)
+    os.close(inside)
+    try:
+        while b"confirming" not in screen:
+            assert select([terminal], [], [], PATIENCE)[0], screen
+            screen += os.read(terminal, 1000)
+    finally:
+        os.close(terminal)
+    task.wait(PATIENCE)
     # It asked for the cancel itself, and did not leave that to its pulse.
     end = end_of_the_latest_task()
     assert (end.outcome, "has died" in end.message) == ("cancelled", False)
