@@ -67,6 +67,11 @@ class _Header(pydantic.BaseModel):
 class _Loader(yaml.BaseLoader):
     """Leaves values as text for the model to convert, so that a bare `on` stays a word."""
 
+    def update(self, length: int) -> None:
+        super().update(length)
+        # Text copied from a web page has no-break spaces, which nobody can see.
+        self.buffer: str = self.buffer.replace("\xa0", " ")
+
     def construct_document(self, node: yaml.Node) -> Any:
         written = node.end_mark.index - node.start_mark.index
         if _spelt_out(node, {}) > 2 * written + MAX_ALIASED_CHARACTERS:

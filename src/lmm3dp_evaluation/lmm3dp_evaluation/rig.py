@@ -43,10 +43,10 @@ class Rig:
         self.attempts: list[str] = []
         self.errors: list[Lmm3dpError] = []
 
-    def run(self, instruction: str, cancel: Event) -> None:
+    def run(self, instruction: str, cancel: Event) -> str | None:
         self.attempts.append(instruction)
         try:
-            self._loop.run(
+            return self._loop.run(
                 instruction, cancel, lambda n, made: self._journal.keyframe(made.as_choice(n))
             )
         except Lmm3dpError as error:

@@ -10,6 +10,8 @@ _CAUSES = {
     ErrorCode.REFLEX: "reflex",
     ErrorCode.GRASP_MISSED: "missed grasp",
     ErrorCode.GRASP_SLIPPED: "slip",
+    ErrorCode.BLOCKED: "blocked",
+    ErrorCode.HAND_FULL: "hand full",
     ErrorCode.OBJECT_MISSING: "declined",
     ErrorCode.SKILL_DID_NOT_END: "did not end",
     ErrorCode.NO_MOTION_PLAN: "no motion plan",
