@@ -94,6 +94,11 @@ class RobotProfile(StrictModel):
     max_grip_width: Fraction = 0.08
     reflex: Reflex | None = None  # None leaves the robot's thresholds as they are
 
+    @field_validator("reflex", mode="before")
+    @classmethod
+    def _may_be_empty(cls, reflex: object) -> object:
+        return None if reflex in ("", "null") else reflex
+
     @model_validator(mode="after")
     def _home_within_limits(self) -> "RobotProfile":
         for joint, low, home, high in zip(
