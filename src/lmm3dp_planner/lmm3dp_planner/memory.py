@@ -11,6 +11,7 @@ from typing import Annotated, Literal
 import pydantic
 import yaml
 
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import (
     StrictModel,
@@ -85,6 +86,15 @@ class Memory:
             rows = database.execute("SELECT * FROM lessons ORDER BY id")
             return [Lesson(**row) for row in rows]
 
+    def newest(self, limit: int = 0) -> tuple[list[Lesson], int]:
+        """So many, or all, newest first; and how many there are."""
+        if not self.path.exists():
+            return [], 0
+        with self._transaction() as database:
+            rows = database.execute("SELECT * FROM lessons ORDER BY id DESC LIMIT ?", [limit or -1])
+            lessons = [Lesson(**row) for row in rows]
+            return lessons, database.execute("SELECT count(*) FROM lessons").fetchone()[0]
+
     def add(self, lesson: Lesson) -> Lesson:
         with self._transaction() as database:
             return _insert(database, lesson)
@@ -127,7 +137,7 @@ class Memory:
             if not database.execute(statement, (*values, str(number))).rowcount:
                 raise Lmm3dpError(
                     ErrorCode.BAD_CONFIGURATION,
-                    f"There is no lesson {number}. `./run memory` lists them.",
+                    f"There is no lesson {number}. {command('memory')} lists them.",
                 )
 
     @contextmanager
@@ -145,7 +155,7 @@ class Memory:
                         f"The memory {self.path} has format {version}. Use a newer lmm3dp.",
                     )
                 yield database
-        except (sqlite3.Error, OSError, pydantic.ValidationError) as error:
+        except (sqlite3.Error, OSError, ValueError, TypeError, IndexError) as error:
             raise Lmm3dpError(
                 ErrorCode.BAD_FILE,
                 f"Cannot use the memory {self.path}: {cause_of(error)}. {_cure(error)}",

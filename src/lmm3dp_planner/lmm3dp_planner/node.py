@@ -1,20 +1,18 @@
-"""The planner node: serves /run_task, /correct_plan and /confirm_step."""
+"""The planner node: serves /run_task, and what a person may ask of a task or tell it."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from functools import cache
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import Any
 
 from rclpy.node import Node
-from visualization_msgs.msg import Marker
 
 from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.checkpoints import skills_lacked_by
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import (
     GoalServer,
-    WatchedTopic,
     read_checkpoint,
     read_parameter,
     read_settings,
@@ -24,14 +22,18 @@ from lmm3dp_core.ros import (
 from lmm3dp_core.ros.pulse import RUN_TASK, wait_for_return
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunTask
-from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
+from lmm3dp_interfaces.srv import FindThings
 from lmm3dp_planner.factory import build_task_loop
 from lmm3dp_planner.journal import Journal, new_run_folder
+from lmm3dp_planner.memory import Memory
 from lmm3dp_planner.offline.belief import SceneReader
 from lmm3dp_planner.retention import Retention
-from lmm3dp_planner.ros import RosSkills, filming, to_marker
+from lmm3dp_planner.ros.display import FoundDisplay, TaskDisplay
+from lmm3dp_planner.ros.skills import RosSkills, filming
+from lmm3dp_planner.ros.supervision import serve_supervision
 from lmm3dp_planner.supervisor import Supervisor
 from lmm3dp_planner.task import Feedback, Outcome
+from lmm3dp_planner.task_loop import TaskLoop
 
 SECONDS_PER_KEYFRAME = 60.0
 
@@ -51,20 +53,20 @@ def _start(node: Node) -> GoalServer:
         "critic": _read_switch(node, "critic", default=True),
         "confirm": _read_switch(node, "confirm", default=False),
     }
-    loop = build_task_loop(
+    reader = cache(lambda: _load_scene_reader(checkpoint(), settings, options["kitchen"]))
+    found = FoundDisplay(node, settings.robot.base_frame, lambda: loop.library())
+    loop: TaskLoop = build_task_loop(
         sensors,
         skills,
-        scene_reader=lambda: _load_scene_reader(checkpoint(), settings, options["kitchen"]),
+        scene_reader=reader,
         planner=read_parameter(node, "planner"),
         lacked_skills=lambda: skills_lacked_by(checkpoint()),
+        show_found=found.show,
         **options,
     )
-    supervisor, retention, journal = (
-        Supervisor(loop),
-        Retention(settings.runs.max_megabytes),
-        Journal(),
-    )
-    text = WatchedTopic(node, Marker, "/planner/text", settings.robot.base_frame)
+    display = TaskDisplay(node, settings.robot.base_frame, loop.planner.name)
+    retention, journal = Retention(settings.runs.max_megabytes), Journal()
+    eyes = Lock()  # the cameras and the scene reader serve a task or /find_things, not both
 
     def run_task(
         goal: RunTask.Goal,
@@ -72,25 +74,28 @@ def _start(node: Node) -> GoalServer:
         cancel: Event,
         publish: Callable[[RunTask.Feedback], None],
     ) -> None:
-        def report(feedback: Feedback) -> None:
-            publish(RunTask.Feedback(**asdict(feedback)))
-            text.show(lambda: to_marker(goal.instruction, feedback))
+        def report(now: Feedback) -> None:
+            fields = RunTask.Feedback.get_fields_and_field_types()
+            publish(RunTask.Feedback(**{name: getattr(now, name) for name in fields}))
+            display.show(now)
+            if now.phase == "acting":
+                found.show(())
 
         result.outcome, result.planner = Outcome.FAILED.value, loop.planner.name
         nonlocal journal
         folder = new_run_folder()
         journal, result.run = Journal(folder), folder.name
+        display.begin(result.run, goal.instruction)
         journal.begin(
             goal.instruction, loop.planner.name, **options, settings=settings.model_dump()
         )
         journal.note("checkpoint", folder=str(checkpoint()))
         wait_for_return(node, cancel)
         skills.begin_task(journal)
-        with filming(node, settings, journal):
+        with eyes, filming(node, settings, journal):
             ended = loop.run(goal.instruction, cancel, report, journal)
         result.error_code, result.message = int(ended.error_code), ended.message
         result.steps, result.outcome = list(ended.steps), ended.outcome.value
-        text.show(lambda: to_marker(ended.message, Feedback(phase=ended.outcome.value)))
 
     def end_record(result: RunTask.Result) -> None:
         # A task that was halted because a node died was not cancelled by anyone.
@@ -99,17 +104,21 @@ def _start(node: Node) -> GoalServer:
             Outcome.FAILED.value if code == ErrorCode.NODE_UNAVAILABLE else result.outcome
         )
         journal.end(result.outcome, code, result.message)
+        display.end(result)
         retention.prune()
 
-    def correct(request: CorrectPlan.Request, response: CorrectPlan.Response) -> None:
-        lesson = supervisor.correct(request.correction)
-        response.lesson_id, response.message = lesson.id, lesson.text
+    def find_things(_request: FindThings.Request, response: FindThings.Response) -> None:
+        read = reader().read  # `lmm` has not needed it before, and it is slow to load
+        if not eyes.acquire(blocking=False):
+            raise Lmm3dpError(ErrorCode.BUSY, "A task is running. Look again once it has ended.")
+        try:
+            found.show(read(sensors.observe()).sightings)
+            response.things = found.latest
+        finally:
+            eyes.release()
 
-    def confirm(request: ConfirmStep.Request, response: ConfirmStep.Response) -> None:
-        response.message = supervisor.confirm(request.decision, request.step)
-
-    serve(node, CorrectPlan, "/correct_plan", correct)
-    serve(node, ConfirmStep, "/confirm_step", confirm)
+    serve_supervision(node, Supervisor(loop), Memory())
+    serve(node, FindThings, "/find_things", find_things)
     # /run_task appears last, as the sign that the whole graph is ready.
     skills.connect()
     sensors.wait_for_cameras()

@@ -62,6 +62,9 @@ class Feedback:
     plan: tuple[str, ...] = ()
     step: str = ""
     critique: str = ""  # the latest
+    done: tuple[str, ...] = ()  # the steps that have run
+    remaining: tuple[str, ...] = ()  # of `plan`, which keeps a step until the next is planned
+    corrections: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,7 @@ class Attempt:
 
     plan: tuple[str, ...]  # its first step is the one that ran
     error: Lmm3dpError | None = None
+    mishap: str = ""  # what the skill got over by itself
 
     @property
     def step(self) -> str:
@@ -88,6 +92,14 @@ class Attempt:
 class Critique:
     step: str
     reason: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a planner makes of a person's correction."""
+
+    lesson: str
+    caveats: tuple[str, ...] = ()  # for the person
 
 
 @dataclass(eq=False)
@@ -108,9 +120,18 @@ class Task:
         return tuple(attempt.step for attempt in self.attempts)
 
     def announce(self, phase: str, plan: Sequence[str] | None = None, critique: str = "") -> None:
-        now = replace(self.feedback, phase=phase, critique=critique or self.feedback.critique)
+        before = self.feedback
+        now = replace(
+            before,
+            phase=phase,
+            critique=critique or before.critique,
+            done=self.steps,
+            remaining=before.remaining[len(self.attempts) - len(before.done) :],
+            corrections=tuple(self.corrections),
+        )
         if plan is not None:
-            now = replace(now, plan=tuple(plan), step=plan[0] if plan else "")
+            now = replace(now, plan=tuple(plan), remaining=tuple(plan))
+            now = replace(now, step=plan[0] if plan else "")
         self.feedback = now
         self.journal.note("phase", phase=phase)
         if self.report:
@@ -122,7 +143,8 @@ class Sensors(Protocol):
 
 
 class Skills(Protocol):
-    def run(self, instruction: str, cancel: Event) -> None: ...
+    def run(self, instruction: str, cancel: Event) -> str | None:
+        """Gives the mishaps that it got over, if any."""
 
 
 class Planner(Protocol):
@@ -136,6 +158,12 @@ class Planner(Protocol):
 
     def summarise(self, lesson: Lesson, cancel: Event) -> str:
         """A correction or a critique, as advice for later tasks."""
+
+    def consider(self, correction: Lesson, library: SkillLibrary, task: Task | None) -> Reading:
+        """Raises NOT_UNDERSTOOD to refuse it. It changes nothing, and runs on any thread.
+
+        `task` is the running one, if there is one, with this as the last of its corrections.
+        """
 
 
 class Critic(Protocol):

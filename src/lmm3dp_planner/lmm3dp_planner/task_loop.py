@@ -1,6 +1,7 @@
 """Section 3.1 of the paper: look, plan, have the critic check, run one skill, look again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from threading import Event
 
@@ -9,7 +10,8 @@ from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_planner.confirmation import Confirmation
 from lmm3dp_planner.experience import Experience
 from lmm3dp_planner.journal import Journal
-from lmm3dp_planner.library import load_library
+from lmm3dp_planner.library import SkillLibrary, load_library
+from lmm3dp_planner.mishaps import with_mishaps
 from lmm3dp_planner.proposals import SkillMissing
 from lmm3dp_planner.task import (
     Attempt,
@@ -29,6 +31,8 @@ from lmm3dp_planner.task import (
 RETRYABLE = {
     ErrorCode.GRASP_MISSED,
     ErrorCode.GRASP_SLIPPED,
+    ErrorCode.HAND_FULL,
+    ErrorCode.BLOCKED,
     ErrorCode.SKILL_DID_NOT_END,
     ErrorCode.NO_MOTION_PLAN,
     ErrorCode.UNREACHABLE,
@@ -56,9 +60,9 @@ class TaskLoop:
 
     def _carry_out(self, task: Task) -> Plan:
         """Planning with visual feedback: only the next look tells what a skill has achieved."""
-        while (plan := self._look_and_plan(task)).steps:
+        while (plan := self._look_and_plan(task)).steps or self._corrected(task):
             self._stop_if_going_in_circles(task, plan.steps)
-            if self._go_ahead(task, plan.steps):
+            if plan.steps and self._go_ahead(task, plan.steps):
                 self._attempt(task, plan.steps)
         return plan
 
@@ -112,7 +116,7 @@ class TaskLoop:
         task.announce("acting", steps)
         task.journal.note("skill", step=steps[0])
         try:
-            self.skills.run(steps[0], task.cancel)
+            mishap = self.skills.run(steps[0], task.cancel)
         except Lmm3dpError as error:
             task.journal.note("skill_failed", error=error.code.name, message=error.message)
             task.attempts.append(Attempt(steps, error))
@@ -121,7 +125,7 @@ class TaskLoop:
             if error.code not in RETRYABLE or too_far == MAX_OUT_OF_REACH:
                 raise
             return error
-        task.attempts.append(Attempt(steps))
+        task.attempts.append(Attempt(steps, mishap=mishap or ""))
         return None
 
     def _go_ahead(self, task: Task, steps: tuple[str, ...]) -> bool:
@@ -165,10 +169,13 @@ class TaskLoop:
             task = self._begin(instruction, cancel or Event(), report, journal)
             last = self._carry_out(task) if self.closed_loop else self._carry_out_blindly(task)
         except Lmm3dpError as error:
-            return self._failure(error, task.steps if task else ())
+            return self._failure(error, task.attempts if task else ())
+        finally:
+            self._end()
         if self.experience:
             self.experience.learn(task)
         message = f"{'Done.' if task.steps else 'Nothing to do.'} {last.remark}".strip()
+        message = with_mishaps(message, task.attempts)
         return TaskResult(ErrorCode.NONE, message, task.steps, self.planner.name)
 
     def first_plan(self, instruction: str, journal: Journal | None = None) -> TaskResult:
@@ -177,7 +184,13 @@ class TaskLoop:
             plan = self._look_and_plan(self._begin(instruction, Event(), None, journal))
         except Lmm3dpError as error:
             return self._failure(error, ())
+        finally:
+            self._end()
         return TaskResult(ErrorCode.NONE, plan.remark, plan.steps, self.planner.name)
+
+    def library(self) -> SkillLibrary:
+        """Read anew each time, so that a skill just taught is used at once."""
+        return load_library(kitchen=self.kitchen).without(self.lacked_skills())
 
     def _begin(
         self,
@@ -186,17 +199,21 @@ class TaskLoop:
         report: Callable[[Feedback], None] | None,
         journal: Journal | None,
     ) -> Task:
-        # Read anew for each task, so that a skill just taught is used at once.
-        library = load_library(kitchen=self.kitchen).without(self.lacked_skills())
-        task = Task(checked_instruction(instruction), library, cancel, report)
+        task = Task(checked_instruction(instruction), self.library(), cancel, report)
         task.journal = journal or task.journal
-        if self.experience:
-            self.experience.recall(task)
-            task.journal.note("lessons", texts=[lesson.text for lesson in task.lessons])
-        self.planner.begin(task)
+        with self.experience.opening(task) if self.experience else nullcontext():
+            self.planner.begin(task)
         return task
 
-    def _failure(self, error: Lmm3dpError, steps: tuple[str, ...]) -> TaskResult:
-        if self.experience and isinstance(error, SkillMissing):
-            self.experience.propose(error.proposal.model_copy(update={"kitchen": self.kitchen}))
-        return TaskResult(error.code, error.message, steps, self.planner.name)
+    def _end(self) -> None:
+        if self.experience:
+            self.experience.running = None
+
+    def _failure(self, error: Lmm3dpError, attempts: Sequence[Attempt]) -> TaskResult:
+        if isinstance(error, SkillMissing):
+            error = SkillMissing(error.proposal.model_copy(update={"kitchen": self.kitchen}))
+            if self.experience:
+                self.experience.propose(error.proposal)
+        message = with_mishaps(error.message, attempts, error)
+        steps = tuple(attempt.step for attempt in attempts)
+        return TaskResult(error.code, message, steps, self.planner.name)

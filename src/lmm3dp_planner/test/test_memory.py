@@ -2,7 +2,10 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from threading import Event
 
 import pytest
 
@@ -61,7 +64,7 @@ def test_a_correction_becomes_a_lesson_that_reaches_the_prompt_after_a_restart(s
 @pytest.mark.parametrize("answer", [Raw(500), "nonsense", {"lesson": " "}])
 def test_a_correction_is_kept_word_for_word_if_the_model_fails(server, answer):
     server.answer = in_turn(answer)
-    assert Supervisor(SymbolicKitchen().loop("lmm")).correct(LESSON).text == LESSON
+    assert Supervisor(SymbolicKitchen().loop("lmm")).correct(LESSON).lesson.text == LESSON
     assert texts(Memory().lessons()) == [LESSON]
 
 
@@ -168,6 +171,122 @@ def test_a_held_step_is_planned_anew_after_a_correction():
             Supervisor(loop).confirm("Approve", feedback.step)
 
     assert loop.run("Open a drawer.", report=person).steps == ("open the right drawer",)
+
+
+def speaking(loop, step, *sentences):
+    """A person who says these once `step` runs, and the list of what they are answered."""
+    waiting, answers = list(sentences), []
+
+    def person(feedback):
+        while waiting and (feedback.phase, feedback.step) == ("acting", step):
+            try:
+                answers.append(Supervisor(loop).correct(waiting.pop(0)))
+            except Lmm3dpError as error:
+                answers.append(error)
+
+    return person, answers
+
+
+@pytest.mark.parametrize(
+    "mistyped", ["Put it on the stvoe instead.", "Put it on the", "Open the left drawer instead."]
+)
+def test_the_offline_planner_refuses_a_mistyped_correction_and_goes_on(mistyped):
+    loop = SymbolicKitchen(duck="counter").loop()
+    person, answers = speaking(loop, "grasp the duck", mistyped)
+    result = loop.run("Put the duck in the sink.", report=person)
+    assert (result.success, result.steps[-1]) == (True, "place it in the sink")
+    assert answers[0].code == ErrorCode.NOT_UNDERSTOOD
+    assert "Nothing is stored, and the task goes on" in answers[0].message
+    assert not Memory().lessons()
+
+
+def test_a_refused_correction_leaves_no_part_of_itself_and_the_next_ones_build_on_each_other():
+    kitchen = SymbolicKitchen(**dict.fromkeys(["duck", "red_bowl", "blue_bowl"], "counter"))
+    loop = kitchen.loop()
+    half = "Turn on the faucet. Open the left drawer instead."
+    person, answers = speaking(
+        loop, "grasp the duck", half, "Put it in the red bowl instead.", "No, use the blue one."
+    )
+    assert loop.run("Put the duck in the sink.", report=person).success
+    assert (kitchen.state["duck"], kitchen.state["faucet"]) == ("blue_bowl", "off")
+    assert [isinstance(each, Lmm3dpError) for each in answers] == [True, False, False]
+
+
+def test_a_prohibition_is_taken_even_if_it_ends_the_task():
+    loop = SymbolicKitchen(duck="counter").loop()
+    person, answers = speaking(loop, "grasp the duck", "Don't put it in the sink.")
+    assert loop.run("Put the duck in the sink.", report=person).steps == ("grasp the duck",)
+    assert "the task will then end" in answers[0].effect
+
+
+@pytest.mark.parametrize("planner", ["offline", "lmm"])
+@pytest.mark.parametrize("words", ["Stop!", "no, please stop the arm now"])
+def test_a_correction_that_says_stop_cancels_the_task(server, planner, words):
+    server.answer = following("grasp the duck", "place it in the sink")
+    loop = SymbolicKitchen(duck="counter").loop(planner)
+    result = loop.run("Wash the duck.", report=speaking(loop, "grasp the duck", words)[0])
+    assert (result.outcome, Memory().lessons()) == ("cancelled", [])
+
+
+def test_the_model_refuses_what_it_cannot_make_out_and_never_plans_by_it(server):
+    steps = following("grasp the duck", "place it in the sink")
+    unclear = {"lesson": "", "unclear": "What is a 'qwfp'?"}
+    server.answer = lambda request: unclear if request.role == "lesson" else steps(request)
+    loop = SymbolicKitchen(duck="counter").loop("lmm")
+    person, answers = speaking(loop, "grasp the duck", "Use the qwfp")
+    assert len(loop.run("Put the duck in the sink.", report=person).steps) == 2
+    assert "What is a 'qwfp'?" in answers[0].message
+    assert [each.role for each in server.requests if "qwfp" in each.text] == ["lesson"]
+    assert not Memory().lessons()
+
+
+def test_no_step_begins_while_the_model_reads_a_correction(server):
+    kitchen, asked, reviewed = SymbolicKitchen(duck="counter"), Event(), Event()
+    loop, pool = kitchen.loop("lmm"), ThreadPoolExecutor(1)
+
+    def answer(request):
+        if request.role == "lesson":
+            asked.set()
+            reviewed.wait(30)
+            time.sleep(0.3)  # in which a loop that did not wait would run the step
+        elif request.role == "critic":
+            pool.submit(Supervisor(loop).correct, "Leave it.")
+            asked.wait(30)
+            reviewed.set()
+        elif "Leave it" in request.text:
+            return plan()
+        return following("grasp the duck")(request)
+
+    server.answer = answer
+    assert (loop.run("Pick up the duck.").success, kitchen.steps) == (True, [])
+
+
+def test_a_correction_during_the_last_plan_is_not_lost(server):
+    def answer(request):
+        if request.role != "planner" or "tap too" in request.text:
+            return following("turn on the faucet")(request)
+        Memory().add(new_lesson("Turn on the tap too."))
+        return plan()
+
+    server.answer = answer
+    assert SymbolicKitchen().loop("lmm").run("Look.").steps == ("turn on the faucet",)
+
+
+@pytest.mark.parametrize(("words", "usable"), [("Never touch the milk.", True), ("asdf", False)])
+def test_with_no_task_running_the_answer_says_what_the_lesson_can_do(words, usable):
+    loop = SymbolicKitchen(duck="counter").loop()
+    loop.run("Wash the duck.")
+    corrected = Supervisor(loop).correct(words)
+    assert Memory().lessons() == [corrected.lesson]
+    assert corrected.effect.startswith("No task is running")
+    assert ("cannot use it" not in corrected.effect) == usable
+
+
+def test_feedback_parts_the_steps_that_have_run_from_those_that_remain():
+    seen = []
+    steps = SymbolicKitchen(duck="counter").loop().run("Wash the duck.", report=seen.append).steps
+    assert {each.done + each.remaining for each in seen} == {(), steps}
+    assert seen[-1].done == steps
 
 
 def test_the_offline_planner_follows_never_rules_and_names_the_lessons_it_cannot_use():

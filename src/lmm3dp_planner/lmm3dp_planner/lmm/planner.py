@@ -5,11 +5,12 @@ from threading import Event
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.observation import Observation
+from lmm3dp_planner.library import SkillLibrary
 from lmm3dp_planner.lmm.model import Model
 from lmm3dp_planner.lmm.replies import LessonReply, PlanReply
 from lmm3dp_planner.memory import Lesson, within_budget
 from lmm3dp_planner.proposals import Proposal, SkillMissing
-from lmm3dp_planner.task import Critique, Plan, Task
+from lmm3dp_planner.task import Critique, Plan, Reading, Task
 
 MAX_EARLIER_STEPS = 20
 
@@ -52,3 +53,15 @@ class LmmPlanner:
 
     def summarise(self, lesson: Lesson, cancel: Event) -> str:
         return self._model.ask("lesson", LessonReply, cancel, lesson=lesson).lesson
+
+    def consider(self, correction: Lesson, library: SkillLibrary, task: Task | None) -> Reading:
+        cancel = task.cancel if task else Event()
+        try:
+            reply = self._model.ask("lesson", LessonReply, cancel, lesson=correction)
+        except Lmm3dpError as error:  # a person's words are not lost for the model's fault
+            unchecked = f"It is kept word for word, as the model has not read it ({error})"
+            return Reading(correction.text, (unchecked,))
+        if reply.unclear.strip():
+            problem = f"The model does not understand it: {reply.unclear.strip()}"
+            raise Lmm3dpError(ErrorCode.NOT_UNDERSTOOD, problem)
+        return Reading(reply.lesson.strip() or correction.text)

@@ -58,6 +58,13 @@ class CriticReply(Schema):
 
 class LessonReply(Schema):
     lesson: Prose
+    unclear: Prose
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _unclear_may_be_left_out(cls, fields: dict[str, object]) -> dict[str, object]:
+        """Asked for no doubt, models also write null or false."""
+        return fields | {"unclear": fields.get("unclear") or ""}
 
 
 SchemaT = TypeVar("SchemaT", bound=Schema)

@@ -1,6 +1,7 @@
 """The clauses of one task, how far it has come through them, and the plan for the rest."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.scene import GRIPPER, Scene
@@ -85,16 +86,29 @@ class Agenda:
     def _take_corrections(self) -> None:
         for text in self._task.corrections[self._corrections_taken :]:
             self._corrections_taken += 1
-            asked = (each for each in self._clauses if not each.forbidden)
-            pending = [each for each in asked if each not in self._reached]
-            for each in [each for each in pending if not isinstance(each.action, Mention)][:1]:
-                self._references.focus(each)
             try:
-                for clause in self._references.link(self._grammar.parse(text)):
-                    self._clauses = amended(self._clauses, pending, clause, text)
+                self._amend(text)
             except Lmm3dpError as error:
                 stopped = f"Stopped at the correction {text!r}. {error.message}"
                 raise Lmm3dpError(error.code, stopped) from error
+
+    def _amend(self, text: str) -> None:
+        asked = (each for each in self._clauses if not each.forbidden)
+        pending = [each for each in asked if each not in self._reached]
+        for each in [each for each in pending if not isinstance(each.action, Mention)][:1]:
+            self._references.focus(each)
+        for clause in self._references.link(self._grammar.parse(text)):
+            self._clauses = amended(self._clauses, pending, clause, text)
+
+    def rehearse(self, corrections: list[str], scene: Scene | None) -> None:
+        """Raises what the next plan would, were these the task's corrections. Nothing changes."""
+        shared = (self._task, self._library, self._kitchen, self._grammar)
+        copy = deepcopy(self, {id(each): each for each in shared})
+        for text in corrections[self._corrections_taken :]:
+            copy._amend(text)
+        copy._corrections_taken = len(corrections)
+        if scene:
+            copy.plan(scene)
 
     def _bans(self, scene: Scene) -> list[Ban]:
         grounding = Grounding(self._kitchen, scene, self._choices, self._history)

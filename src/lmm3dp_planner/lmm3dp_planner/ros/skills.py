@@ -1,6 +1,5 @@
-"""The task loop's `Skills`, over the policy server's action, its video, and its text for RViz."""
+"""The task loop's `Skills`, over the policy server's action, and the video of a task."""
 
-import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -9,8 +8,6 @@ from threading import Event
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image
-from std_msgs.msg import ColorRGBA
-from visualization_msgs.msg import Marker
 
 from lmm3dp_cameras.images import to_color
 from lmm3dp_cameras.ros import COLOR, IMAGE_QOS
@@ -22,9 +19,6 @@ from lmm3dp_core.ros.pulse import RUN_SKILL, RUN_TASK
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_planner.journal import Journal
-from lmm3dp_planner.task import Feedback
-
-TEXT_HEIGHT, LETTER_HEIGHT, LINE_WIDTH = 1.0, 0.035, 60
 
 
 class RosSkills:
@@ -64,14 +58,3 @@ def filming(node: Node, settings: Settings, journal: Journal) -> Iterator[None]:
     topic = f"{next(iter(settings.cameras.values())).namespace}/{COLOR}"
     with subscribed(node, Image, topic, keep, IMAGE_QOS, raw=True) if rate else nullcontext():
         yield
-
-
-def to_marker(instruction: str, feedback: Feedback) -> Marker:
-    """Text that floats above the robot."""
-    lines = [f"{instruction} ({feedback.phase})"]
-    lines += [f"{number}. {step}" for number, step in enumerate(feedback.plan, start=1)]
-    lines += [f"Critic: {feedback.critique}"] * bool(feedback.critique)
-    marker = Marker(type=Marker.TEXT_VIEW_FACING, color=ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0))
-    marker.text = "\n".join(textwrap.fill(line, LINE_WIDTH) for line in lines)
-    marker.pose.position.z, marker.scale.z = TEXT_HEIGHT, LETTER_HEIGHT
-    return marker

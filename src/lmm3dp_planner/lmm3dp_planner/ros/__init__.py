@@ -1,0 +1,1 @@
+"""The task loop over ROS: the skills that it calls, and what it shows."""
