@@ -4,7 +4,8 @@ import inspect
 import socket
 import time
 from collections.abc import Callable
-from threading import Thread
+from contextlib import suppress
+from threading import Event, Thread
 from typing import Any, Self
 
 import flask
@@ -21,6 +22,7 @@ HOST = "127.0.0.1"
 # Any other name that leads here is another site's. The port is free, as a tunnel may change it.
 OWN_HOSTS = [HOST, "localhost"]
 MAX_BODY_BYTES, SOCKET_TIMEOUT = 65_536, 30
+WAKING_PERIOD, CLOSING_TIMEOUT = 0.1, 10.0
 HEADERS = {
     # In a frame, another site could lead a click onto a button.
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; "
@@ -33,6 +35,19 @@ HEADERS = {
 View = Callable[[], Any]
 
 
+class Attention:
+    """Whether a page has asked for something lately."""
+
+    def __init__(self) -> None:
+        self._asked = -float("inf")
+
+    def renew(self) -> None:
+        self._asked = time.monotonic()
+
+    def __call__(self, seconds: float = 3.0) -> bool:
+        return time.monotonic() - self._asked < seconds
+
+
 class Site:
     """Serves from its making until `close`, each request in a thread of its own.
 
@@ -40,7 +55,9 @@ class Site:
     """
 
     def __init__(self, port: int, stop: Callable[[], str], home: str = "run") -> None:
-        self.url, self._asked = f"http://{HOST}:{port}", -float("inf")
+        self.url, self.closing = f"http://{HOST}:{port}", Event()
+        self.watched = Attention()  # to any state
+        self._workers: list[Thread] = []
         self._views: dict[tuple[str, str], View] = {("GET", ""): lambda: flask.redirect(f"/{home}")}
         self.page("run", "absent.html")
         self.page("teach", "absent.html")
@@ -69,7 +86,7 @@ class Site:
         call = _checked(read)
 
         def view() -> Any:
-            self._asked = time.monotonic()
+            self.watched.renew()
             return flask.jsonify(call(flask.request.args.to_dict()))
 
         self.route(path, view)
@@ -89,11 +106,23 @@ class Site:
         call = _checked(act)
         self.route(path, lambda: {"message": call(flask.request.get_json()) or ""}, "POST")
 
-    def watched(self, seconds: float = 3.0) -> bool:
-        """Whether a page has polled any state so lately."""
-        return time.monotonic() - self._asked < seconds
+    def repeat(self, work: Callable[[], None], pause: float, wanted: Callable[[], bool]) -> None:
+        """In a thread of its own, for as long as it is `wanted` and the site is open."""
+
+        def keep_on() -> None:
+            while not self.closing.wait(WAKING_PERIOD):
+                if wanted():
+                    with suppress(Lmm3dpError):  # what it shows goes stale, and is marked so
+                        work()
+                    self.closing.wait(pause)
+
+        self._workers.append(worker := Thread(target=keep_on, daemon=True))
+        worker.start()
 
     def close(self) -> None:
+        self.closing.set()
+        for worker in self._workers:
+            worker.join(CLOSING_TIMEOUT)
         self._server.shutdown()
         self._server.server_close()
 
@@ -141,7 +170,7 @@ def _checked(function: Callable[..., Any]) -> Callable[[Any], Any]:
 
     def call(given: Any) -> Any:
         try:
-            arguments = dict(model.model_validate(given))
+            arguments = vars(model.model_validate(given))
         except pydantic.ValidationError as error:
             flask.abort(400, describe_problems(error))
         return function(**arguments)

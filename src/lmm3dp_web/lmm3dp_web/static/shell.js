@@ -92,12 +92,14 @@ async function stop() {
   if (answer.ok) setTimeout(() => number === stops && tell(notice, null), STOP_SHOWN);
 }
 
-/** A frame keeps its keys to itself, so each needs this too. */
-export function stopOnEscape(view) {
-  view.addEventListener("keydown", (event) => event.key === "Escape" && !event.repeat && stop(), true);
+const onKey = (event) => event.key === "Escape" && !event.repeat && stop();
+window.addEventListener("keydown", onKey, true);
+// A frame keeps its keys to itself.
+for (const frame of document.querySelectorAll("iframe")) {
+  const listen = () => frame.contentWindow.addEventListener("keydown", onKey, true);
+  frame.addEventListener("load", listen);
+  listen();
 }
-
-stopOnEscape(window);
 // A finger that slides off the button makes no click. A click with no pointer is the keyboard's.
 document.getElementById("stop").addEventListener("pointerdown", stop);
 document.getElementById("stop").addEventListener("click", (event) => event.detail || stop());
