@@ -8,6 +8,8 @@
     franka_robot_state_broadcaster:
       type: franka_robot_state_broadcaster/FrankaRobotStateBroadcaster
     fr3_arm_controller: {type: joint_trajectory_controller/JointTrajectoryController}
+    gravity_compensation_example_controller:
+      type: franka_example_controllers/GravityCompensationExampleController
 
 # At the control loop's rate, these two would swamp a Python subscriber.
 /**/joint_state_broadcaster:
@@ -23,6 +25,8 @@
     joints: [fr3_joint1, fr3_joint2, fr3_joint3, fr3_joint4, fr3_joint5, fr3_joint6, fr3_joint7]
     command_interfaces: [effort]
     state_interfaces: [position, velocity]
+    # Otherwise each of teleoperation's steps starts from where a load has bent the arm to.
+    interpolate_from_desired_state: true
     # Without these, a blocked arm pushes on and reports success.
     constraints:
       goal_time: 1.0

@@ -10,13 +10,20 @@ from lmm3dp_core.observation import RobotState
 class Arm(Protocol):
     def state(self) -> RobotState: ...
 
-    def follow(self, trajectory: Trajectory, cancel: Event, stop_force: float | None) -> None:
-        """Return with the arm at rest: at the end, or where the external force first exceeded
-        its size at the start by `stop_force`. A cancel stops the arm and raises CANCELLED."""
+    def follow(
+        self, trajectory: Trajectory, cancel: Event, stop_force: float | None, planned: bool = False
+    ) -> None:
+        """Return with the arm at rest: at the end, or where a `ForceGuard` felt a contact.
+
+        A cancel stops the arm and raises CANCELLED; a singularity, UNREACHABLE.
+        """
 
 
 class Gripper(Protocol):
     def open(self, cancel: Event) -> None: ...
 
-    def close(self, force: float, cancel: Event) -> None:
-        """Close on whatever is there, of any width. Closing on nothing is no error."""
+    def close(self, force: float, cancel: Event, stop_force: float | None = None) -> None:
+        """Close on whatever is there, of any width. Closing on nothing is no error.
+
+        Fingers that push the arm by `stop_force` open again, and it raises GRASP_MISSED.
+        """

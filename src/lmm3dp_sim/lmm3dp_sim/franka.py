@@ -14,7 +14,11 @@ CONTROL_PERIOD = 0.01
 REFLEX_FORCE = 60.0
 MAX_WIDTH = 0.08
 
+# Of the Jacobian's least singular value. Franka does not publish its own bound.
+SINGULAR = 0.02
+
 _FORCE_FILTER_TIME = 0.03
+_FORCE_BIAS = 0.01  # a real estimate is never exactly zero
 _SETTLING_TIME = 0.25
 _MOVE_FORCE = 20.0
 _WIDTH_TOLERANCE = 0.002
@@ -26,9 +30,12 @@ class MockArm:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData) -> None:
         self._model, self._data = model, data
         self._links = np.flatnonzero(model.body_rootid == model.body("panda_link0").id)[1:]
-        self._setpoints: deque[Array] = deque()  # one for each control period
+        self._hand = model.body("panda_hand").id
+        # Positions and velocities: those to come, one pair for each control period, and the last.
+        self._setpoints: deque[tuple[Array, Array]] = deque()
+        self._desired = self.positions, np.zeros(7)
         self.external_force = np.zeros(3)  # on the arm, in the base frame
-        self.reflex = False
+        self.reflex, self.reflex_force = False, REFLEX_FORCE
 
     @property
     def positions(self) -> Array:
@@ -42,20 +49,32 @@ class MockArm:
     def moving(self) -> bool:
         return bool(self._setpoints)
 
+    @property
+    def reported_force(self) -> Array:
+        """As libfranka gives it: zeros near a singularity."""
+        jacobian = np.empty((6, self._model.nv))
+        mujoco.mj_jacBody(self._model, self._data, jacobian[:3], jacobian[3:], self._hand)
+        if np.linalg.svd(jacobian[:, :7], compute_uv=False)[-1] < SINGULAR:
+            return np.zeros(3)
+        return self.external_force + _FORCE_BIAS
+
     def start(self, trajectory: Trajectory) -> None:
+        """As with `interpolate_from_desired_state`, it gets to a late first point from there."""
         if self.reflex:
             return
-        spline = CubicHermiteSpline(trajectory.times, trajectory.positions, trajectory.velocities)
-        end = trajectory.times[-1]
+        times, positions, velocities = trajectory.times, trajectory.positions, trajectory.velocities
+        if times[0] > 0:
+            times, positions = np.r_[0, times], np.vstack([self._desired[0], positions])
+            velocities = np.vstack([self._desired[1], velocities])
+        spline, end = CubicHermiteSpline(times, positions, velocities), times[-1]
         times = np.arange(CONTROL_PERIOD / 2, end + _SETTLING_TIME, CONTROL_PERIOD).clip(max=end)
-        # The actuators damp the speed itself; this lead makes them damp its error.
-        lead = ARM_DAMPING / ARM_STIFFNESS * spline(times, 1) * (times < end)[:, None]
-        self._setpoints = deque(spline(times) + lead)
+        speeds = spline(times, 1) * (times < end)[:, None]
+        self._setpoints = deque(zip(spline(times), speeds, strict=True))
 
     def hold(self) -> None:
         """Stop where the arm is, as the controller does on a cancel."""
         self._setpoints.clear()
-        self._data.ctrl[:7] = self.positions
+        self._command(self.positions, np.zeros(7))
 
     def trip(self) -> None:
         self.reflex = True
@@ -65,10 +84,15 @@ class MockArm:
         mujoco.mj_rnePostConstraint(self._model, self._data)
         force = self._data.cfrc_ext[self._links, 3:].sum(axis=0)
         self.external_force += (force - self.external_force) * CONTROL_PERIOD / _FORCE_FILTER_TIME
-        if not self.reflex and np.linalg.norm(self.external_force) > REFLEX_FORCE:
+        if not self.reflex and np.linalg.norm(self.external_force) > self.reflex_force:
             self.trip()
         if self._setpoints:
-            self._data.ctrl[:7] = self._setpoints.popleft()
+            self._command(*self._setpoints.popleft())
+
+    def _command(self, positions: Array, velocities: Array) -> None:
+        self._desired = positions, velocities
+        # The actuators damp the speed itself; this lead makes them damp its error.
+        self._data.ctrl[:7] = positions + ARM_DAMPING / ARM_STIFFNESS * velocities
 
 
 class MockGripper:

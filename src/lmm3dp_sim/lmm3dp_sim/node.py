@@ -1,4 +1,4 @@
-"""The simulator node: a world in wall time, behind the drivers' topics and actions."""
+"""The simulator node: a world behind the drivers' topics and actions, in real time if it can."""
 
 import time
 from threading import Lock
@@ -13,14 +13,15 @@ from lmm3dp_sim.franka import CONTROL_PERIOD
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene
 from lmm3dp_sim.ros.arm import ArmController
 from lmm3dp_sim.ros.cameras import CameraDriver, publish_frames
+from lmm3dp_sim.ros.controller_manager import ControllerManager
 from lmm3dp_sim.ros.faults import Faults
 from lmm3dp_sim.ros.gripper import GripperDriver
-from lmm3dp_sim.ros.recovery import RecoveryServers
 from lmm3dp_sim.ros.state import StateBroadcaster
 from lmm3dp_sim.scenario import starting_scenario
 from lmm3dp_sim.world import World
 
 MAX_LAG = 0.2  # seconds; what a busy machine loses beyond this is not made up
+SETTLING_TIMEOUT = 120.0
 
 
 def main() -> int:
@@ -45,7 +46,7 @@ def _simulate(node: Node) -> None:
     }
     controller = ArmController(node, world.arm, lock, settings.robot)
     GripperDriver(node, world.gripper, lock, settings.robot.gripper_namespace)
-    RecoveryServers(node, world.arm, settings.robot)
+    ControllerManager(node, world.arm, lock, controller, settings.robot)
     faults = Faults(world, lock, cameras, state, controller)
     serve(node, InjectFault, "~/inject_fault", faults.inject)
     serve(node, ReadTrueScene, "~/true_scene", lambda _, reply: _describe(world, lock, reply))
@@ -57,7 +58,7 @@ def _simulate(node: Node) -> None:
                 world.step()
             state.publish()
             for camera in cameras.values():
-                camera.publish_if_due()
+                camera.publish_if_due(world.time)
             now = time.monotonic()
             due = max(due + CONTROL_PERIOD, now - MAX_LAG)
             # Never in a burst: the executor must get the time to answer a rising force.
@@ -76,7 +77,7 @@ def _build_world(node: Node, settings: Settings) -> World:
 
 def _describe(world: World, lock: Lock, reply: ReadTrueScene.Response) -> None:
     settled = world.time + SETTLING_TIME
-    wait_until(lambda: world.time >= settled, 10 * SETTLING_TIME)
+    wait_until(lambda: world.time >= settled, SETTLING_TIMEOUT)
     with lock:
         scene = true_scene(world.true_state)
     reply.objects, reply.places = list(scene.objects), list(scene.objects.values())

@@ -17,6 +17,7 @@ from lmm3dp_cameras.ros import COLOR, DEPTH, IMAGE_QOS, RosSensors
 from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.ros import connect_action, read_robot_state, subscribed, wait_until
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.messages import seconds
 from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, STOP, VITAL, watch
 from lmm3dp_core.ros.threads import on_spin_thread
@@ -48,7 +49,7 @@ def check_graph(node: Node, settings: Settings) -> str:
 
 
 def check_camera(node: Node, settings: Settings, name: str) -> str:
-    camera = settings.cameras[name]
+    camera, clock = settings.cameras[name], robot_clock(node)
     heard: dict[str, list[tuple[float, float]]] = {COLOR: [], DEPTH: []}
     encodings = {}
 
@@ -63,18 +64,21 @@ def check_camera(node: Node, settings: Settings, name: str) -> str:
                     node, Image, f"{camera.namespace}/{topic}", partial(note, topic), IMAGE_QOS
                 )
             )
-        if wait_until(lambda: all(heard.values()), DISCOVERY_TIME):
-            time.sleep(LISTENING_TIME + 2 / camera.rate)
+        if clock.wait_until(lambda: all(heard.values()), DISCOVERY_TIME):
+            clock.sleep(LISTENING_TIME + 2 / camera.rate)
     if silent := [f"{camera.namespace}/{topic}" for topic in heard if len(heard[topic]) < 2]:
-        raise Lmm3dpError(
-            ErrorCode.CAMERA_UNAVAILABLE,
-            f"Nothing arrives on {' or '.join(silent)}. Check the cable, the serial number, and "
-            "that the driver runs with align_depth.enable.",
+        advice = clock.advice(
+            "Check the cable, the serial number, and that the driver runs with align_depth.enable."
         )
-    timing, _ = (
-        check_timing([stamp for stamp, _ in each], [arrival for _, arrival in each], camera.rate)
-        for each in heard.values()
-    )
+        raise Lmm3dpError(
+            ErrorCode.CAMERA_UNAVAILABLE, f"Nothing arrives on {' or '.join(silent)}. {advice}"
+        )
+    timing = "in simulated time"  # which a busy machine slows, with no harm
+    if not clock.simulated:
+        timing, _ = (
+            check_timing([stamp for stamp, _ in each], [at for _, at in each], camera.rate)
+            for each in heard.values()
+        )
     alone = settings.model_copy(update={"cameras": {name: camera}})
     depth = RosSensors(node, alone, calibrated=False).observe().frames[name].depth
     kind = f"{depth.shape[1]}x{depth.shape[0]} {encodings[COLOR]} and {encodings[DEPTH]}"
@@ -105,11 +109,13 @@ def check_arm(node: Node, robot: RobotProfile) -> str:
         with subscribed(
             node, WrenchStamped, robot.wrench_topic, forces.append, qos_profile_sensor_data
         ):
-            if not wait_until(lambda: forces, DISCOVERY_TIME):
+            if not (clock := robot_clock(node)).wait_until(lambda: forces, DISCOVERY_TIME):
                 raise Lmm3dpError(
                     ErrorCode.ROBOT_STATE_STALE,
                     f"Nothing arrives on {robot.wrench_topic}, which stops a move on contact. "
-                    "Start the driver's state broadcaster, or correct `wrench_topic`.",
+                    + clock.advice(
+                        "Start the driver's state broadcaster, or correct `wrench_topic`."
+                    ),
                 )
     return (
         f"joints, controller and gripper answer; {'force too' if forces else 'it feels no force'}"

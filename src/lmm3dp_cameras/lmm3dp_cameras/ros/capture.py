@@ -11,6 +11,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.robot_clock import RobotClock
 from lmm3dp_core.ros import subscribed
 from lmm3dp_core.ros.messages import seconds
 from lmm3dp_core.settings import CameraSettings
@@ -23,8 +24,8 @@ IMAGE_QOS = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_AVAILABLE)
 class Capture:
     """Waits for colour and depth of the same moment, and for the intrinsics."""
 
-    def __init__(self, camera: CameraSettings, not_before: float) -> None:
-        self._camera, self._not_before = camera, not_before
+    def __init__(self, camera: CameraSettings, not_before: float, clock: RobotClock) -> None:
+        self._camera, self._not_before, self._clock = camera, not_before, clock
         self._fresh: dict[str, deque[Image]] = {COLOR: deque(maxlen=5), DEPTH: deque(maxlen=5)}
         self._old_stamps: list[float] = []
         self._pair: tuple[Image, Image] | None = None
@@ -59,12 +60,13 @@ class Capture:
         if len(set(self._old_stamps)) < len(self._old_stamps):
             raise self.frozen()
         silent = [topic for topic, got in (*self._fresh.items(), (INFO, self._info)) if not got]
+        advice = self._clock.advice("Check the driver, and its machine's clock.")
         problem = (
-            f"nothing new on {', '.join(silent)}. Check the driver, and its machine's clock"
+            f"nothing new on {', '.join(silent)}. {advice}"
             if silent
-            else "colour and depth are not in step. Start the driver with enable_sync"
+            else "colour and depth are not in step. Start the driver with enable_sync."
         )
-        raise Lmm3dpError(ErrorCode.CAMERA_UNAVAILABLE, f"{self._camera.namespace}: {problem}.")
+        raise Lmm3dpError(ErrorCode.CAMERA_UNAVAILABLE, f"{self._camera.namespace}: {problem}")
 
     def frozen(self) -> Lmm3dpError:
         return Lmm3dpError(

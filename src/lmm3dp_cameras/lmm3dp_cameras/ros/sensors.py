@@ -11,10 +11,12 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from lmm3dp_cameras.images import to_frame
 from lmm3dp_cameras.ros.capture import COLOR, Capture
 from lmm3dp_cameras.transforms import look_up
+from lmm3dp_core.advice import calibrate_advice
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import CameraFrame, Observation
 from lmm3dp_core.ros import STARTUP_TIMEOUT, read_robot_state, subscribed, wait_until
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.messages import from_transform, seconds
 from lmm3dp_core.settings import Settings, link_frame
 from tf2_msgs.msg import TFMessage
@@ -34,7 +36,7 @@ class RosSensors:
     """
 
     def __init__(self, node: Node, settings: Settings, calibrated: bool = True) -> None:
-        self._node, self._settings = node, settings
+        self._node, self._settings, self._clock = node, settings, robot_clock(node)
         self._references = {
             name: settings.robot.base_frame if calibrated else link_frame(name)
             for name in settings.cameras
@@ -60,7 +62,7 @@ class RosSensors:
         """From images stamped after this call."""
         node, cameras = self._node, self._settings.cameras
         now = seconds(node.get_clock().now().to_msg())
-        captures = {name: Capture(camera, now) for name, camera in cameras.items()}
+        captures = {name: Capture(camera, now, self._clock) for name, camera in cameras.items()}
         moving: dict[str, TransformStamped] = {}
         with ExitStack() as stack:
             note_moving = partial(_note_transforms, moving)
@@ -68,7 +70,7 @@ class RosSensors:
             for capture in captures.values():
                 capture.listen(node, stack)
             robot = read_robot_state(node, self._settings.robot)
-            wait_until(
+            self._clock.wait_until(
                 lambda: (
                     all(capture.complete() for capture in captures.values())
                     and all(self._locate(*each, moving) for each in captures.items())
@@ -109,7 +111,7 @@ class RosSensors:
             raise Lmm3dpError(
                 ErrorCode.CAMERA_UNAVAILABLE,
                 f"No transform joins {capture.optical_frame} to {self._references[name]}. "
-                "Run `calibrate`, and check that the drivers publish /tf and /tf_static.",
+                f"{calibrate_advice()}, and check that the drivers publish /tf and /tf_static.",
             )
         return to_frame(color, depth, info, pose, self._settings.cameras[name].depth_scale)
 

@@ -1,4 +1,7 @@
-"""Blocking calls of actions and services, each with a bound. Never make one from a callback."""
+"""Blocking calls of actions and services, each with a bound. Never make one from a callback.
+
+Once a server is up, the bounds are by the robot's clock.
+"""
 
 from collections.abc import Callable
 from threading import Event
@@ -9,6 +12,7 @@ from rclpy.node import Node
 
 from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.pulse import watch
 from lmm3dp_core.ros.threads import on_spin_thread, wait_until
 
@@ -18,6 +22,10 @@ REPLY_TIMEOUT = 10.0  # for a server to accept a goal, or to end a cancelled one
 
 class GoalRejected(Lmm3dpError):
     """The server is there, and will not take the goal."""
+
+
+class NoResult(Lmm3dpError):
+    """The server has answered a cancel, and gives no result."""
 
 
 class SentGoal(NamedTuple):
@@ -31,6 +39,7 @@ class ActionLink(ActionClient):
 
     def __init__(self, node: Node, action_type: type, name: str) -> None:
         self.node, self.name, self.watch = node, name, watch(node, name)
+        self.clock = robot_clock(node)
         super().__init__(node, action_type, name)
 
     def server_is_ready(self) -> bool:
@@ -42,7 +51,7 @@ class ServiceLink:
 
     def __init__(self, node: Node, service_type: type, name: str) -> None:
         self.node, self.name, self.watch = node, name, watch(node, name)
-        self.client = node.create_client(service_type, name)
+        self.client, self.clock = node.create_client(service_type, name), robot_clock(node)
 
     def server_is_ready(self) -> bool:
         return bool(self.client.service_is_ready()) and not self.watch.dead
@@ -54,7 +63,7 @@ def connect_action(
     """A client, once its server is up."""
     client = ActionLink(node, action_type, name)
     if not client.wait_for_server(timeout):
-        raise _unavailable(name)
+        raise _unavailable(client)
     return client
 
 
@@ -64,7 +73,7 @@ def connect_service(
     """A client, once its server is up."""
     client = ServiceLink(node, service_type, name)
     if not wait_until(client.server_is_ready, timeout):
-        raise _unavailable(name)
+        raise _unavailable(client)
     return client
 
 
@@ -90,14 +99,14 @@ def send_goal(
     """Returns once the server has accepted it."""
     gone = _gone_from_now(client)
     if gone():
-        raise _unavailable(client.name)
+        raise _unavailable(client)
     forward = on_feedback and (lambda message: on_feedback(message.feedback))
     accepted = on_spin_thread(client.node, lambda: client.send_goal_async(goal, forward))
-    wait_until(lambda: accepted.done() or gone(), REPLY_TIMEOUT)
+    client.clock.wait_until(lambda: accepted.done() or gone(), REPLY_TIMEOUT)
     if not accepted.done():
         # Should the server take the goal after all, nobody would be watching it.
         accepted.add_done_callback(lambda late: late.result().cancel_goal_async())
-        raise _unavailable(client.name)
+        raise _unavailable(client)
     handle = accepted.result()
     if not handle.accepted:
         raise GoalRejected(
@@ -106,35 +115,53 @@ def send_goal(
     return SentGoal(handle, on_spin_thread(client.node, handle.get_result_async), gone)
 
 
-def await_result(client: ActionLink, sent: SentGoal, cancel: Event, timeout: float) -> Any:
-    """The second half of `call_action`."""
+def await_result(
+    client: ActionLink,
+    sent: SentGoal,
+    cancel: Event,
+    timeout: float,
+    *,
+    by_the_wall: bool = False,
+    ending_time: float = REPLY_TIMEOUT,
+) -> Any:
+    """The second half of `call_action`.
+
+    A `timeout` that a user gave is `by_the_wall`. A server that has answered a cancel has
+    `ending_time` for its result.
+    """
     handle, response, gone = sent
 
     def ended() -> bool:
         return bool(response.done() or gone())
 
-    def stop() -> None:
-        on_spin_thread(client.node, handle.cancel_goal_async)
-        wait_until(ended, REPLY_TIMEOUT)
+    def stop() -> bool:
+        answer = on_spin_thread(client.node, handle.cancel_goal_async)
+        client.clock.wait_until(lambda: ended() or answer.done(), REPLY_TIMEOUT)
+        if answer.done():
+            client.clock.wait_until(ended, ending_time)
+        return bool(answer.done())
 
     try:
-        wait_until(ended, timeout, cancel)
+        (wait_until if by_the_wall else client.clock.wait_until)(ended, timeout, cancel)
     except KeyboardInterrupt:
         stop()
         raise
     if response.done():
         return response.result()
-    stop()  # even if it seems gone: it may be only the network that has lapsed
+    answered = stop()  # even if it seems gone: it may be only the network that has lapsed
     if gone() and not response.done():
-        raise _unavailable(client.name)
+        raise _unavailable(client)
     if not response.done():
-        raise Lmm3dpError(
+        raise (NoResult if answered else Lmm3dpError)(
             ErrorCode.NODE_UNAVAILABLE,
-            f"{client.name} did not confirm a cancel. Check that the arm is at rest.",
+            f"{client.name} did not confirm a cancel. "
+            + _advice(client, "Check that the arm is at rest."),
         )
     if not cancel.is_set():
         raise Lmm3dpError(
-            ErrorCode.TIMEOUT, f"{client.name} took over {timeout:.0f} s, and was cancelled."
+            ErrorCode.TIMEOUT,
+            f"{client.name} took over {timeout:.0f} s, and was cancelled. "
+            + _advice(client, "If the machine is busy, close other programs."),
         )
     return response.result()
 
@@ -143,12 +170,12 @@ def call_service(link: ServiceLink, request: Any, cancel: Event, timeout: float)
     """The service's response."""
     gone = _gone_from_now(link)
     response = link.client.call_async(request)
-    wait_until(lambda: response.done() or gone(), timeout, cancel)
+    link.clock.wait_until(lambda: response.done() or gone(), timeout, cancel)
     if response.done():
         return response.result()
     link.client.remove_pending_request(response)
     raise_if_cancelled(cancel)
-    raise _unavailable(link.name)
+    raise _unavailable(link)
 
 
 def raise_if_failed(result: Any) -> None:
@@ -163,8 +190,10 @@ def _gone_from_now(link: ActionLink | ServiceLink) -> Callable[[], bool]:
     return lambda: link.watch.losses > losses or not link.server_is_ready()
 
 
-def _unavailable(name: str) -> Lmm3dpError:
-    return Lmm3dpError(
-        ErrorCode.NODE_UNAVAILABLE,
-        f"{name} does not answer. Check that its node is running, with the same ROS_DOMAIN_ID.",
-    )
+def _unavailable(link: ActionLink | ServiceLink) -> Lmm3dpError:
+    advice = _advice(link, "Check that its node is running, with the same ROS_DOMAIN_ID.")
+    return Lmm3dpError(ErrorCode.NODE_UNAVAILABLE, f"{link.name} does not answer. {advice}")
+
+
+def _advice(link: ActionLink | ServiceLink, usual: str) -> str:
+    return link.clock.advice(usual) if link.clock.frozen else usual

@@ -9,10 +9,12 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.observation import RobotState
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.messages import seconds
-from lmm3dp_core.ros.threads import subscribed, wait_until
+from lmm3dp_core.ros.threads import subscribed
 from lmm3dp_core.settings import RobotProfile
 
 TIMEOUT = 3.0
@@ -22,15 +24,18 @@ MAX_AGE = 1.0
 def read_robot_state(node: Node, robot: RobotProfile) -> RobotState:
     """From messages that arrive after this call, which may split and order the joints at will."""
     positions: dict[str, float] = {}
-    joints = robot.joints + robot.finger_joints
+    joints, clock = robot.joints + robot.finger_joints, robot_clock(node)
     with fresh_joints(node, robot, positions.update):
-        wait_until(lambda: all(name in positions for name in joints), TIMEOUT)
+        clock.wait_until(lambda: all(name in positions for name in joints), TIMEOUT)
     if missing := [name for name in joints if name not in positions]:
+        advice = clock.advice(
+            "Check the robot's driver, its machine's clock, and the joint names in the settings. "
+            f"After a reflex, run {command('recover')}."
+        )
         raise Lmm3dpError(
             ErrorCode.ROBOT_STATE_STALE,
             f"{' and '.join(robot.joint_state_topics)} gave no fresh position for "
-            f"{', '.join(missing)} in {TIMEOUT:.0f} s. Check the robot's driver, its machine's "
-            "clock, and the joint names in the settings. After a reflex, run `recover`.",
+            f"{', '.join(missing)} in {TIMEOUT:.0f} s. {advice}",
         )
     values = np.array([positions[name] for name in joints])
     return robot.state(values[:-2], float(values[-2:].sum()))

@@ -23,13 +23,16 @@ T = TypeVar("T")
 
 
 def wait_until(
-    condition: Callable[[], object], timeout: float, cancel: threading.Event | None = None
+    condition: Callable[[], object],
+    timeout: float,
+    cancel: threading.Event | None = None,
+    now: Callable[[], float] = time.monotonic,
 ) -> bool:
     """Whether `condition` came to hold, before the timeout and before a cancel."""
     cancel = cancel or threading.Event()
-    deadline = time.monotonic() + timeout
+    deadline = now() + timeout
     while not condition():
-        if cancel.is_set() or time.monotonic() > deadline:
+        if cancel.is_set() or now() > deadline:
             return False
         cancel.wait(POLL_PERIOD)
     return True

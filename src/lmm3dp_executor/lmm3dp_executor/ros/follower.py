@@ -1,6 +1,5 @@
 """Teleoperation: the arm follows the keyframes on a topic, under the guards of any other move."""
 
-import time
 from threading import Event
 
 import numpy as np
@@ -11,8 +10,9 @@ from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import RobotState
-from lmm3dp_core.ros import subscribed, wait_until
+from lmm3dp_core.ros import subscribed
 from lmm3dp_core.ros.clients import SentGoal
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.messages import from_keyframe
 from lmm3dp_core.ros.pulse import TARGET
 from lmm3dp_core.ros.robot_state import fresh_joints
@@ -32,10 +32,10 @@ class Follower:
 
     def __init__(self, node: Node, settings: Settings, arm: RosArm, gripper: Gripper) -> None:
         self._node, self._settings, self._arm, self._gripper = node, settings, arm, gripper
-        self._servo, start = Servo(settings), arm.state()
+        self._clock, self._servo, start = robot_clock(node), Servo(settings), arm.state()
         self._joints = dict(zip(settings.robot.joints, start.joints, strict=True))
         self._open, self._width = start.gripper_open, start.gripper_width
-        self._latest: tuple[float, KeyframeMessage | None] = time.monotonic(), None
+        self._latest: tuple[float, KeyframeMessage | None] = self._clock.now(), None
 
     def follow(self, cancel: Event) -> None:
         node, robot, motion = self._node, self._settings.robot, self._settings.motion
@@ -51,7 +51,7 @@ class Follower:
                     self._servo.note_contact(self._state())
                     continue
                 if self._open:
-                    self._gripper.close(motion.grasp_force, cancel)
+                    self._gripper.close(motion.grasp_force, cancel, motion.contact_stop_force)
                 else:
                     self._gripper.open(cancel)
                 self._open, self._width = not self._open, self._arm.state().gripper_width
@@ -63,26 +63,27 @@ class Follower:
             while not stop.is_set():
                 if sent and sent.response.done():
                     ended, sent = sent, None
-                    self._arm.check(ended.response.result(), stop)
-                target = self._target()
+                    self._arm.finish(ended, stop, 0)
+                target, due = self._target(), self._clock.now() + PERIOD
                 if target and target.gripper_open != self._open:
                     return True
                 if target and (step := self._servo.step(self._state(), target.pose)):
                     sent = self._arm.start(step)
-                wait_until(stop.is_set, PERIOD)
+                self._clock.wait_until(stop.is_set, due - self._clock.now())
             return False
         finally:
             if sent:
+                self._servo.restart()
                 self._arm.halt(sent)
 
     def _target(self) -> Keyframe | None:
         heard, message = self._latest
-        if (age := time.monotonic() - heard) > ABANDONED:
+        if (age := self._clock.now() - heard) > ABANDONED:
             raise Lmm3dpError(ErrorCode.TIMEOUT, f"{TARGET} has been silent for {ABANDONED:.0f} s.")
         return from_keyframe(message) if message and age < STALE else None
 
     def _note(self, message: KeyframeMessage) -> None:
-        self._latest = time.monotonic(), message
+        self._latest = self._clock.now(), message
 
     def _state(self) -> RobotState:
         joints = [self._joints[name] for name in self._settings.robot.joints]

@@ -1,6 +1,5 @@
 """What a `realsense2_camera` node publishes, and the calibration beside it."""
 
-import time
 from enum import Enum, auto
 
 import numpy as np
@@ -42,8 +41,8 @@ class CameraDriver:
             for stream in (color, depth)
         ]
 
-    def publish_if_due(self) -> None:
-        now = time.monotonic()
+    def publish_if_due(self, now: float) -> None:
+        """By the world's time: by the wall's, slow rendering would leave none for the physics."""
         if now < self._due or self.fault is CameraFault.DEAD:
             return
         self._due = max(self._due + self._period, now + self._period / 2)

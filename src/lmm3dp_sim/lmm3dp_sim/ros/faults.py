@@ -42,6 +42,7 @@ class Faults:
             "killed_node": _kill,
             "controller_abort": lambda _: setattr(self.controller, "failing", True),
             "reflex": lambda _: self.world.arm.trip(),
+            "reflex_at_cancel": lambda _: setattr(self.controller, "reflex_at_cancel", True),
             "unreachable": self._put_far_away,
         }
         fault = _choose("fault", request.fault or "?", faults)
@@ -63,7 +64,7 @@ class Faults:
         for camera in self.cameras.values():
             camera.fault = None
         self.state.set_stale(False)
-        self.controller.failing = False
+        self.controller.failing = self.controller.reflex_at_cancel = False
         if back := sorted(self._far_away.intersection(self._on_counter())):
             self.world.disturb(Arrangement(objects=dict.fromkeys(back, COUNTER)))
         self._far_away.clear()

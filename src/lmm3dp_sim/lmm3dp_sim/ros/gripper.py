@@ -17,7 +17,7 @@ from lmm3dp_sim.franka import MAX_WIDTH, MockGripper
 
 DEFAULT_SPEED, DEFAULT_EPSILON, SAME_WIDTH = 0.1, 0.005, 1e-4
 MIN_FORCE = 1.0  # the hand closes even when asked for none
-FEEDBACK_PERIOD, TIMEOUT = 0.1, 60.0
+FEEDBACK_PERIOD, TIMEOUT = 0.1, 600.0
 
 
 class GripperDriver:
