@@ -6,11 +6,11 @@ import subprocess
 import time
 from threading import Event
 
-import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
+from rclpy.duration import Duration
+from trajectory_msgs.msg import JointTrajectoryPoint
 
-from browser import browser_page, free_port, needs_browser
 from graph_tools import (
     LMM3DP,
     PATIENCE,
@@ -27,14 +27,15 @@ from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import connect_action, read_robot_state, wait_until
 from lmm3dp_core.ros.clients import await_result, send_goal
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.messages import to_keyframe
 from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, STOP, TARGET
 from lmm3dp_core.ros.services import trigger
+from lmm3dp_executor.inverse_kinematics import InverseKinematics
 from lmm3dp_interfaces.action import MoveToKeyframe
 from lmm3dp_interfaces.msg import Keyframe as KeyframeMessage
 from lmm3dp_learning.demonstration import load_outline
 from lmm3dp_learning.review import pattern
-from lmm3dp_web.browser_view import EYE, FIELD_OF_VIEW, LOOK_AT
 
 
 def test_an_unsteady_press_is_recorded_as_a_bag_that_imports_the_same(tmp_path):
@@ -123,8 +124,9 @@ class TestOnARunningGraph:
         assert load_outline(collection.root / "001").keyframes[-1].pose.position[0] < start - 0.03
 
     def test_hand_guiding_keeps_the_marks_and_refuses_a_take_with_no_motion(
-        self, executor, tmp_path, hand
+        self, node, settings, tmp_path, hand
     ):
+        guiding = node.create_publisher(JointTrajectoryPoint, "/simulator/guiding_hand", 10)
         with Recording(tmp_path, "wave", "--source", "guide", "--demos", "1") as record:
             record.start_take()
             record.type("\n")
@@ -133,11 +135,15 @@ class TestOnARunningGraph:
             record.answer("r: redo it", "\n")
             record.start_take()
             stops = [hand().translated([0, side, 0]) for side in (0.04, 0.08)]
-            for stop in stops:  # the executor stands in for a person's hand
-                goal = MoveToKeyframe.Goal(keyframe=to_keyframe(Keyframe(stop, True, False)))
-                await_result(executor, send_goal(executor, goal), Event(), PATIENCE)
+            assert wait_until(guiding.get_subscription_count, PATIENCE)
+            for stop in stops:
+                now = read_robot_state(node, settings.robot).joints
+                joints = InverseKinematics(settings.robot).reach(stop, now).tolist()
+                second = Duration(seconds=1).to_msg()
+                guiding.publish(JointTrajectoryPoint(positions=joints, time_from_start=second))
+                assert wait_until(lambda at=stop: hand().distance_to(at) < 0.003, PATIENCE)
                 record.type("m")
-                time.sleep(0.6)
+                robot_clock(node).sleep(0.6)
             record.type("\n")
             record.answer("Let go of the arm", "\n")
             record.answer("r: redo it", "q")
@@ -147,41 +153,3 @@ class TestOnARunningGraph:
             max(each.pose.distance_to(stop) for each, stop in zip(keyframes, stops, strict=True))
             < 0.005
         )
-
-    @needs_browser
-    def test_a_gripper_dragged_in_a_browser_moves_the_arm(self, node, settings, tmp_path, hand):
-        port = free_port()
-        with Recording(
-            tmp_path, "drag", "--source", "browser", "--demos", "1", "--port", str(port)
-        ) as record:
-            record.answer("Open http")
-            with browser_page(f"http://127.0.0.1:{port}") as page:
-                record.start_take()
-                start = hand()
-                gripper = page.get_by_role("button", name="Open or close the gripper")
-                gripper.click()
-                assert wait_until(
-                    lambda: not read_robot_state(node, settings.robot).gripper_open, PATIENCE
-                )
-                x, y = on_screen(page, start.position + [0, 0, -0.135])  # the z arrow's head
-                page.mouse.move(x, y, steps=2)
-                page.mouse.down()
-                page.mouse.move(x, y + 40, steps=4)
-                page.mouse.up()
-                assert wait_until(lambda: start.position[2] - hand().position[2] > 0.04, 30)
-                page.get_by_role("button", name="Mark a keyframe").click()
-                page.get_by_role("button", name="End the take").click()
-                record.answer("r: redo it", "q")
-            assert record.process.wait(PATIENCE) == 0
-        (keyframe,) = load_outline(Collection("drag").root / "000").keyframes
-        assert start.position[2] - keyframe.pose.position[2] > 0.03
-
-
-def on_screen(page, point):
-    """Where the view's first camera shows a point."""
-    forward = np.subtract(LOOK_AT, EYE) / np.linalg.norm(np.subtract(LOOK_AT, EYE))
-    right = np.cross(forward, [0, 0, 1]) / np.linalg.norm(forward[:2])
-    x, y, depth = np.array([right, np.cross(forward, right), forward]) @ (point - EYE)
-    size = page.viewport_size
-    focal = size["height"] / 2 / np.tan(FIELD_OF_VIEW / 2)
-    return size["width"] / 2 + focal * x / depth, size["height"] / 2 + focal * y / depth

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.settings import RobotProfile
-from lmm3dp_learning.hand_path import HOLDING, OPEN, RATE, HandPath, Track
+from lmm3dp_learning.hand_path import FIST, HOLDING, OPEN, RATE, HandPath, Track
 from lmm3dp_learning.stops import SAME_PLACE, find_stops, off_line
 
 _APPROACH, _LAST_STRETCH, _FAR, _BACK_AT_START = 0.11, 0.06, 0.2, 0.08
+_LONGEST_LEAD_IN = 0.3  # as into a cupboard; a straight move avoids nothing
 _FORWARD, _DEAD_AHEAD = 0.7, 0.9  # cosines
 _MAX_TURN, _CURVED = math.radians(15), 0.008
 # A straight move ends on contact, so a press aims past where the hand was stopped.
@@ -24,6 +25,7 @@ _AT_REST = 0.01
 class Found:
     keyframe: Keyframe
     seen_at: float  # when the arm rested before it
+    doubt: str = ""  # a warning about it
 
 
 def find_keyframes(track: Track, robot: RobotProfile) -> list[Found]:
@@ -49,7 +51,37 @@ def find_keyframes(track: Track, robot: RobotProfile) -> list[Found]:
         is_open = _opens(path, stop, following)
         found.append(Found(Keyframe(pose, is_open, planned), float(path.times[seen])))
         seen = _rest_after(path, stop, following or len(path), is_open)
+    for sample, doubt in _empty_grips(path, stops[1:], [each.keyframe for each in found]):
+        number = _keyframe_at(path, stops[1:], sample)
+        found[number] = replace(found[number], doubt=doubt.format(number))
     return found
+
+
+def _empty_grips(
+    path: HandPath, stops: list[int], keyframes: list[Keyframe]
+) -> Iterator[tuple[int, str]]:
+    """Where the fingers end up shut on nothing, unless that is a fist to press with."""
+    strokes = path.strokes()
+    for stroke, until in zip(strokes, [*(s.start for s in strokes[1:]), len(path)], strict=False):
+        if stroke.after != FIST:
+            continue
+        if stroke.before == HOLDING:
+            yield stroke.start, "what the hand held slips out near keyframe {}, so nothing is held"
+            continue
+        used = slice(stroke.end, until + 1)
+        ahead = path.rotations[used].inv().apply(path.positions[used] - path.positions[stroke.end])
+        there = keyframes[_keyframe_at(path, stops, stroke.start)]
+        # The skill loop takes fingers that close after a straight move for a grasp.
+        if ahead[:, 2].max() < SAME_PLACE or not (there.avoid_collisions or there.gripper_open):
+            yield stroke.start, "the fingers close on air at keyframe {}, so nothing is held"
+
+
+def _keyframe_at(path: HandPath, stops: list[int], sample: int) -> int:
+    """The number of the one that the hand rests at, or else of the next."""
+    for number, stop in enumerate(stops):
+        if stop >= sample or path.distances_from(stop)[stop:sample].max() < SAME_PLACE:
+            return number
+    return len(stops) - 1
 
 
 def _marked(path: HandPath, marks: tuple[float, ...], grips: set[int]) -> list[int]:
@@ -113,7 +145,20 @@ def _from_the_approach(path: HandPath, at: int, stops: list[int], grips: set[int
         if not (passes or leads_in(*stops[1:])):
             break
         stops = stops[1:]
-    return stops if leads_in(*stops) else [short_of(stops[0], _APPROACH), *stops]
+    corner, (contact, *later) = (stops[:1], stops[1:]) if leads_in(*stops) else ([], stops)
+    # A pause on a straight way in is no corner, and so no stop. It may be the approach even so.
+    approaches = [each for each in corner if path.distance(each, contact) < _LONGEST_LEAD_IN] + [
+        pause
+        for pause in path.pauses()
+        if max([at, *corner]) < pause < contact
+        and _LAST_STRETCH < path.distance(pause, contact) < _FAR
+        and leads_in(pause, contact)
+    ]
+    approach = min(
+        approaches or [short_of(contact, _APPROACH)],
+        key=lambda each: abs(path.distance(each, contact) - _APPROACH),
+    )
+    return [approach, contact, *later]
 
 
 def _along_arc(path: HandPath, start: int, end: int) -> list[int]:

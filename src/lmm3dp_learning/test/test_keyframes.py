@@ -113,6 +113,47 @@ def test_a_move_straight_to_the_object_gets_an_approach_and_the_way_home_is_cut(
     assert [round(off(each, SPOT), 2) for each in keyframes] == [0.11, 0, 0.11]
 
 
+@pytest.mark.parametrize("height", [0.35, 0.18])
+@pytest.mark.parametrize("pause", [0.08, 0.1, 0.13])
+def test_a_pause_on_a_straight_way_down_is_the_approach(height, pause):
+    person = Person().go(SPOT + [0, 0, height]).go(SPOT + [0, 0, pause]).go(SPOT).grip(HOLDING)
+    keyframes = person.go(SPOT + UP).keyframes()
+    assert flags(keyframes) == GRASP
+    assert off(keyframes[0], SPOT + [0, 0, pause]) < 0.003
+
+
+def test_a_long_way_down_without_a_pause_gets_an_approach():
+    person = Person().go(SPOT + [0, 0, 0.35]).go(SPOT).grip(HOLDING).go(SPOT + UP)
+    assert off(person.keyframes()[0], SPOT + UP) < 0.01
+
+
+def doubts(person):
+    person.keyframes()
+    return [each.doubt for each in person.found if each.doubt]
+
+
+@pytest.mark.parametrize(
+    "afterwards", [[], [SPOT + UP], [SPOT + UP, SPOT + UP - [0, 0.3, 0], SPOT - [0, 0.3, 0.05]]]
+)
+def test_fingers_that_close_on_air_get_a_warning(afterwards):
+    person = Person().go(SPOT + UP).go(SPOT).grip(FIST)
+    for position in afterwards:
+        person.go(position)
+    assert doubts(person) == ["the fingers close on air at keyframe 1, so nothing is held"]
+
+
+def test_a_slip_gets_a_warning():
+    person = Person().go(SPOT + UP).go(SPOT).grip(HOLDING).go(SPOT + UP).grip(FIST)
+    (doubt,) = doubts(person)
+    assert "slips out" in doubt
+
+
+def test_a_grasp_a_second_try_and_a_fist_to_press_with_get_no_warning():
+    assert not doubts(Person().go(SPOT + UP).go(SPOT).grip(FIST).grip(OPEN).grip(HOLDING))
+    assert not doubts(Person().go(SPOT + UP).grip(FIST).go(SPOT).go(SPOT + UP))
+    assert not doubts(Person().grip(FIST).go(SPOT + UP).go(SPOT).go(SPOT + UP).grip(OPEN))
+
+
 def test_a_long_carry_is_planned():
     there = SPOT - [0, 0.4, 0]
     person = Person().go(SPOT + UP).go(SPOT).grip(HOLDING).go(SPOT + UP)

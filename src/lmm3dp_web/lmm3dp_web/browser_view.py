@@ -1,96 +1,73 @@
-"""The robot, a cloud and a gripper in a browser's 3D view, by viser, for this machine alone."""
+"""The robot, a cloud and a gripper, for static/view.js to draw in a browser."""
 
-from functools import partial
+import time
+from threading import Lock
 from typing import Any
-from unittest.mock import patch
 
-import mujoco
 import numpy as np
-import viser
-from websockets.asyncio import server as sockets
-from websockets.typing import Origin
 
 from lmm3dp_core.drawing import gripper_lines
-from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import RobotProfile
+from lmm3dp_web.site import Site
 
-HOST = "127.0.0.1"
-EYE, LOOK_AT, FIELD_OF_VIEW = (1.4, -0.5, 0.9), (0.4, 0.15, 0.15), 0.9
-
-_POINT_SIZE, _GREEN = 0.009, (0, 200, 60)
+_BYTES, _WATCHED_FOR, _DECIMALS = "application/octet-stream", 3.0, 3
 
 
-class BrowserView(viser.ViserServer):
-    def __init__(self, port: int, title: str, robot: RobotProfile) -> None:
-        # Any site may open a websocket to this machine, and viser has no option to refuse it.
-        origins = [Origin(f"http://{host}:{port}") for host in (HOST, "localhost")]
-        guarded = partial(sockets.serve, origins=origins, process_response=_forbid_framing)
-        with patch.object(sockets, "serve", guarded):
-            super().__init__(HOST, port, title, verbose=False)
-        if self.get_port() != port:
-            self.stop()
-            raise Lmm3dpError(
-                ErrorCode.BUSY, f"The port {port} is in use. Stop what uses it, or name another."
-            )
-        self.url, self._robot = origins[0], RobotModel(robot)
-        self.gui.configure_theme(show_logo=False, show_share_button=False, control_width="large")
-        self.initial_camera.position, self.initial_camera.look_at = EYE, LOOK_AT
-        self.initial_camera.fov = FIELD_OF_VIEW
-        self._links, self._shown = self._add_robot(), np.full(8, np.nan)
+class BrowserView:
+    """Serves under /`name`/. Any thread may call it."""
 
-    def request_share_url(self, verbose: bool = True) -> None:
-        """Never: it would put the arm on the internet."""
+    def __init__(self, site: Site, robot: RobotProfile, name: str = "view") -> None:
+        self._robot, self._lock, self._asked = RobotModel(robot), Lock(), -float("inf")
+        self._cloud = b""
+        # The cloud goes by its time, so that a page which outlives the server loads it anew.
+        self._state: dict[str, Any] = {"links": [], "lines": [], "cloud": 0}
+        triangles = _triangles(self._robot)
+        site.state(f"{name}/state", self._read)
+        site.data(f"{name}/robot", lambda: triangles, _BYTES)
+        site.data(f"{name}/cloud", lambda: self._cloud, _BYTES)
+
+    def watched(self) -> bool:
+        """Whether a page is showing it."""
+        return time.monotonic() - self._asked < _WATCHED_FOR
 
     def show_robot(self, state: RobotState) -> None:
-        # A browser with no GPU would else draw a still arm without pause.
-        if np.allclose(shown := np.r_[state.joints, state.gripper_width], self._shown, atol=1e-3):
-            return
-        self._shown = shown
-        with self.atomic():
-            for name, pose in self._robot.link_poses(state).items():
-                place(self._links[name], pose)
+        with self._lock:
+            poses = self._robot.link_poses(state).values()
+        matrices = [np.c_[pose.rotation.as_matrix(), pose.position].ravel() for pose in poses]
+        self._state["links"] = _rounded(matrices)
 
     def show_cloud(self, points: Array, colors: Array) -> None:
         """`colors` (n, 3) go from 0 to 1."""
-        colors = (255 * colors).astype(np.uint8)
-        self.scene.add_point_cloud(
-            "/cloud", points, colors, point_size=_POINT_SIZE, point_shading="flat"
-        )
+        self._cloud = np.c_[1000 * points, 255 * colors].round().astype("<i2").tobytes()
+        self._state["cloud"] = time.time()
 
-    def add_gripper(self, name: str) -> Any:
-        return self.scene.add_line_segments(name, gripper_lines(True), _GREEN, thickness=0.006)
+    def show_gripper(self, pose: Pose | None) -> None:
+        self._state["lines"] = _rounded(pose.apply(gripper_lines(True))) if pose else []
 
-    def _add_robot(self) -> dict[str, Any]:
-        model = self._robot.model
-        names = [model.body(body).name for body in range(1, model.nbody)]
-        links = {name: self.scene.add_frame(f"/robot/{name}", show_axes=False) for name in names}
-        for geom in map(
-            model.geom, np.flatnonzero((model.geom_matid >= 0) & (model.geom_dataid >= 0))
-        ):
-            self.scene.add_mesh_simple(
-                f"/robot/{model.body(geom.bodyid[0]).name}/{geom.id}",
-                *_mesh(model, geom.dataid[0]),
-                color=model.mat_rgba[geom.matid[0], :3],
-                position=geom.pos,
-                wxyz=geom.quat,
-                cast_shadow=False,
-            )
-        return links
+    def _read(self) -> dict[str, Any]:
+        self._asked = time.monotonic()
+        return dict(self._state)
 
 
-def place(handle: Any, pose: Pose) -> None:
-    handle.position, handle.wxyz = pose.position, pose.rotation.as_quat(scalar_first=True)
+def _rounded(values: Any) -> Any:
+    """So that a page sees no change in a still arm, and does not draw it again."""
+    return np.round(values, _DECIMALS).tolist()
 
 
-def _mesh(model: mujoco.MjModel, index: int) -> tuple[Array, Array]:
-    mesh = model.mesh(index)
-    vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
-    return vertices, model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]]
-
-
-def _forbid_framing(_connection: Any, _request: Any, response: Any) -> None:
-    """In a frame, another site could lead a click onto a button."""
-    response.headers["X-Frame-Options"] = "DENY"
+def _triangles(robot: RobotModel) -> bytes:
+    """Thirteen floats each: its link's number, its colour, and its corners in that link."""
+    model, rows = robot.model, [np.empty((0, 13))]
+    meshes = model.geom_dataid >= 0
+    painted = meshes & (model.geom_matid >= 0)
+    for geom in map(model.geom, np.flatnonzero(painted if painted.any() else meshes)):
+        mesh = model.mesh(geom.dataid[0])
+        vertices = model.mesh_vert[mesh.vertadr[0] :][: mesh.vertnum[0]]
+        faces = model.mesh_face[mesh.faceadr[0] :][: mesh.facenum[0]]
+        corners = Pose.from_xyzw(geom.pos, np.roll(geom.quat, -1)).apply(vertices)[faces]
+        color = model.mat_rgba[geom.matid[0]] if geom.matid[0] >= 0 else geom.rgba
+        shared = np.tile([geom.bodyid[0] - 1, *(255 * color[:3])], (len(faces), 1))
+        rows.append(np.c_[shared, corners.reshape(-1, 9)])
+    return np.vstack(rows).astype("<f4").tobytes()

@@ -41,7 +41,7 @@ def add_recording_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--attach", action="store_true", help="use the simulated graph that is running")
     add("--keep-bags", type=Path, metavar="DIR", help="keep each take as a ROS bag")
-    add("--port", type=port_number, default=8081, help="of the browser source (8081)")
+    add("--port", type=port_number, help="of the page (8081); any source has one with it")
     add("--facing", type=float, default=0, metavar="DEG", help="yaw of the VIVE room's forward (0)")
 
 

@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 
 ENTER = "\n"
-PATIENCE = 3600
 
 # An arrow or a function key, whose last byte would pass for a letter.
 _ESCAPE_SEQUENCE = re.compile(r"\x1b[\[O][0-9;]*[@-~]")
@@ -34,6 +33,13 @@ def single_keys() -> Iterator[None]:
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
 
 
+class InputEnded(Lmm3dpError):
+    def __init__(self) -> None:
+        super().__init__(
+            ErrorCode.CANCELLED, "The input has ended. Finished demonstrations are kept."
+        )
+
+
 def typed() -> str:
     """Every key so far, up to an Enter. A held key repeats faster than a take ticks."""
     _read(0)
@@ -43,24 +49,26 @@ def typed() -> str:
     return keys
 
 
-def choose(prompt: str, keys: str) -> str:
-    if sys.stdin.isatty():  # a key may still be repeating from the take
+def forget_keys() -> None:
+    """One may still be repeating from the take. Those of a pipe were all meant."""
+    if sys.stdin.isatty():
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
         _unread.clear()
-    print(prompt, flush=True)
-    while _unread or _read(PATIENCE):
-        if _unread and (key := _unread.popleft().lower()) in keys:
+
+
+def chosen(keys: str, timeout: float) -> str:
+    """The next of these keys; empty if none has come."""
+    if not _unread:
+        _read(timeout)
+    while _unread:
+        if (key := _unread.popleft().lower()) in keys:
             return key
-    raise Lmm3dpError(ErrorCode.TIMEOUT, "No key for an hour. Finished demonstrations are kept.")
+    return ""
 
 
-def _read(timeout: float) -> bool:
-    if not select.select([sys.stdin], [], [], timeout)[0]:
-        return False
-    data = os.read(sys.stdin.fileno(), 4096)
-    if not (data or _unread):
-        raise Lmm3dpError(
-            ErrorCode.CANCELLED, "The input has ended. Finished demonstrations are kept."
-        )
-    _unread.extend(_ESCAPE_SEQUENCE.sub("", data.decode(errors="ignore")))
-    return True
+def _read(timeout: float) -> None:
+    if select.select([sys.stdin], [], [], timeout)[0]:
+        data = os.read(sys.stdin.fileno(), 4096)
+        if not (data or _unread):
+            raise InputEnded
+        _unread.extend(_ESCAPE_SEQUENCE.sub("", data.decode(errors="ignore")))

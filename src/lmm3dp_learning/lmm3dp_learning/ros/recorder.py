@@ -10,23 +10,27 @@ from typing import Any
 
 from geometry_msgs.msg import WrenchStamped
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
-from sensor_msgs.msg import CameraInfo, Image, JointState
+from sensor_msgs.msg import CameraInfo, Image, JointState, TimeReference
 from std_msgs.msg import Empty
 
 from lmm3dp_cameras.ros import IMAGE_QOS
 from lmm3dp_cameras.ros.sensors import TF_QOS, TF_STATIC_QOS
+from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import cause_of
-from lmm3dp_core.ros import subscribed, wait_until
+from lmm3dp_core.robot_clock import SIMULATED_TIME
+from lmm3dp_core.ros import subscribed
+from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_learning.topic_map import TopicMap
 from tf2_msgs.msg import TFMessage
 
 IMAGE_RATE, WRENCH_RATE = 5, 50  # at most
 PATIENCE = 10.0
+_BACKLOG = 1000  # of small messages, while a busy machine starves the recorder
 
 
 class Recorder:
@@ -39,7 +43,8 @@ class Recorder:
 
     def listen(self, stack: ExitStack) -> None:
         """Returns once the cameras and the joints are being recorded."""
-        topics, fast = self._topics, qos_profile_sensor_data
+        topics = self._topics
+        fast = QoSProfile(depth=_BACKLOG, reliability=ReliabilityPolicy.BEST_EFFORT)
         vital = [
             (topic, kind, IMAGE_QOS, IMAGE_RATE)
             for camera in topics.cameras.values()
@@ -50,6 +55,7 @@ class Recorder:
             )
         ] + [(topic, JointState, fast, 0) for topic in topics.joint_states]
         others = [("/tf_static", TFMessage, TF_STATIC_QOS, 0), ("/tf", TFMessage, TF_QOS, 0)]
+        others += [(SIMULATED_TIME, TimeReference, QoSProfile(depth=_BACKLOG), 0)]
         others += [(topics.wrench, WrenchStamped, fast, WRENCH_RATE)] * bool(topics.wrench)
         for topic, kind, qos, rate in others + vital:
             write = partial(self._write, topic, kind, rate)
@@ -59,9 +65,11 @@ class Recorder:
             self.check()
             return [topic for topic, *_ in vital if topic not in self._connections]
 
-        if not wait_until(lambda: not silent(), PATIENCE):
+        if not robot_clock(self._node).wait_until(lambda: not silent(), PATIENCE):
             raise Lmm3dpError(
-                ErrorCode.CAMERA_UNAVAILABLE, f"Nothing arrives on {silent()[0]}. Run `doctor`."
+                ErrorCode.CAMERA_UNAVAILABLE,
+                f"Nothing arrives on {silent()[0]}. Run {command('doctor')} with the same launch "
+                "arguments.",
             )
 
     def mark(self) -> None:

@@ -4,10 +4,21 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Protocol
 
-from lmm3dp_core.geometry import Pose
+from lmm3dp_core.geometry import Array, Pose
+from lmm3dp_core.motion import Keyframe
 from lmm3dp_core.observation import Observation, RobotState
 
 TICK = 0.04
+
+
+@dataclass(eq=False)
+class Move:
+    """One of the executor's own moves. It goes on for as long as each wish names it."""
+
+    keyframe: Keyframe
+    cloud: Array
+    ended: bool = False
+    refusal: str = ""  # why it did not get there
 
 
 @dataclass(frozen=True)
@@ -15,6 +26,7 @@ class Wish:
     pose: Pose | None = None  # None: stop where the hand is
     toggle_gripper: bool = False
     mark: bool = False
+    move: Move | None = None  # in place of the pose and the gripper
 
 
 Wishes = Generator[Wish, None, None]
@@ -41,7 +53,7 @@ class Source(Protocol):
 
 
 class HandGuiding:
-    help = "Guide the arm by hand. If it does not give, choose Programming in Desk."
+    help = "Guide the arm by hand. Do not choose Programming in Desk."
     drives = False
 
     def perform(self, feed: Feed) -> Wishes:

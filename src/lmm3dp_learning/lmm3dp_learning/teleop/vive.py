@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Pose
-from lmm3dp_learning.teleop.source import Feed, Wish, Wishes
+from lmm3dp_learning.teleop.source import TICK, Feed, Wish, Wishes
 
 # SteamVR's room has y up and -z forward; the base has z up and x forward.
 _ROOM_IN_BASE = Rotation.from_matrix([[0, 0, -1], [-1, 0, 0], [0, 1, 0]])
@@ -56,7 +56,7 @@ class Vive:
 
 
 def _jumped(before: Pose | None, now: Pose, seconds: float) -> bool:
-    return before is not None and before.distance_to(now) > _FASTEST_WRIST * seconds
+    return before is not None and before.distance_to(now) > _FASTEST_WRIST * max(seconds, TICK)
 
 
 @contextmanager
