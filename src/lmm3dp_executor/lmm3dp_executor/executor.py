@@ -20,6 +20,8 @@ from lmm3dp_executor.obstacles import Obstacles, split_cloud
 _FREE_MOVE_FORCE_FACTOR = 1.5
 _MAX_LEGS = 8
 _ARRIVED = 0.05  # radians
+# Pushes and pulls aim up to 5 cm past a hard stop, and a keyframe may be off by a few more.
+_BLOCKED = 0.08
 
 
 class Executor:
@@ -70,7 +72,7 @@ class Executor:
         return split_cloud(cloud, self._robot.tcp_pose(state.joints), state.holding)
 
     def _move_straight(self, start: RobotState, goal: Pose, cancel: Event) -> None:
-        """Ends at the goal or at a contact. What the hand holds may steer it, as a drawer does."""
+        """Ends at the goal, or at a contact near it. A held drawer or door may steer it."""
         for _ in range(_MAX_LEGS):
             line = self._planner.plan_straight(start, goal)
             if not (start.gripper_open or start.holding):
@@ -81,8 +83,14 @@ class Executor:
             origin, reached = (self._robot.tcp_pose(state.joints) for state in (start, end))
             onward = along_guide(origin, reached, goal) if end.holding else None
             if onward is None:
-                return
+                break
             start, goal = end, onward
+        if (short := reached.distance_to(goal)) > _BLOCKED:
+            raise Lmm3dpError(
+                ErrorCode.BLOCKED,
+                f"Something blocked a straight move {100 * short:.0f} cm short of its keyframe; "
+                "clear its way.",
+            )
 
     def _move_freely(self, trajectory: Trajectory, cancel: Event) -> None:
         raise_if_cancelled(cancel)

@@ -52,6 +52,16 @@ def test_a_contact_move_stops_on_the_counter_without_a_reflex(world):
     assert ROBOT.tcp_pose(world.arm.positions).position[2] == pytest.approx(0.009, abs=0.004)
 
 
+def test_a_straight_move_that_is_stopped_far_short_is_blocked_and_keeps_hold():
+    world = World(CELL, Scenario(objects={"duck": "gripper"}), 0)
+    with pytest.raises(Lmm3dpError, match=r"BLOCKED: .* \d+ cm short"):
+        direct_executor(CELL, world).move_to_keyframe(
+            Keyframe(hand_at(0.5, 0, -0.075), True, False), NOTHING, Event()
+        )
+    assert world.robot_state().holding
+    assert not world.arm.reflex
+
+
 @pytest.mark.parametrize("askew", [-0.03, 0.015])
 def test_a_drawer_pulled_askew_still_opens(world, askew):
     executor, state = direct_executor(CELL, world), world.true_state
