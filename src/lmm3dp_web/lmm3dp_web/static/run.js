@@ -39,7 +39,7 @@ function drawTask(task, title, isRunning, isFree) {
   $("which").textContent = isRunning ? "Task:" : "Latest task:";
   $("instruction").textContent = task.instruction;
   $("steps").replaceChildren(
-    ...task.steps.map((step) => element("li", { className: "run" }, step)),
+    ...task.steps.map((step) => element("li", { className: "past" }, step)),
     ...task.plan.map((step, index) => element("li", { className: index ? "" : "next" }, step)),
   );
   const remarks = task.corrections.map((words) => `Corrected: ${words}`);
@@ -59,7 +59,7 @@ function drawTask(task, title, isRunning, isFree) {
 
 /** An answer is about the moment of its request. */
 function forgetAnswers() {
-  for (const id of ["run-answer", "task-answer", "find-answer"]) tell($(id), null);
+  for (const id of ["run-answer", "task-answer", "find-answer", "lessons-answer"]) tell($(id), null);
   if (running()) tell($("correct-answer"), null);
 }
 
@@ -108,12 +108,17 @@ function pick(point) {
   if (thing) name(thing);
 }
 
+function forget(lesson) {
+  tell($("correct-answer"), null); // it may say that this one is stored
+  return post("/run/forget", { lesson: lesson.id });
+}
+
 function drawLessons(lessons, total, error) {
-  const count = total > lessons.length ? `The newest ${lessons.length} of ${total} lessons:` : "Lessons:";
+  const count = total > lessons.length ? `The newest ${lessons.length} of ${total}.` : "";
   $("lessons-note").textContent = error || (total ? count : "No lesson is stored.");
   $("lessons").replaceChildren(...lessons.map((lesson) => {
     const remove = element("button", { type: "button", ariaLabel: `Remove lesson ${lesson.id}` }, "Remove");
-    act(remove, () => post("/run/forget", { lesson: lesson.id }), $("correct-answer"));
+    act(remove, () => forget(lesson), $("lessons-answer"));
     const origin = `${lesson.origin}${lesson.instruction && ` of “${lesson.instruction}”`}`;
     const text = element("span", {}, `${lesson.id}. ${lesson.text}`, element("span", { className: "quiet" }, origin));
     return element("li", {}, text, remove);
@@ -147,7 +152,7 @@ poll("/run/state", PERIOD, (now) => {
   redraw(drawTask, now.task, headline(now), running(), now.ready && !running() && !now.arm_in_use);
   redraw(drawThings, now.things, now.things_in_place);
   redraw(drawLessons, now.lessons, now.lessons_total, now.lessons_error);
-  $("things-note").textContent = now.things.length ? ago(now.things_age) : "Then click one to name it.";
-  markStale($("scene"), now.scene_stale);
+  $("things-note").textContent = `${now.things.length ? ago(now.things_age) : ""}A click on a found thing names it.`;
+  markStale($("solid"), now.scene_stale);
 });
-mountView($("scene").querySelector("canvas"), { onPick: pick });
+mountView($("solid").querySelector("canvas"), { onPick: pick });
