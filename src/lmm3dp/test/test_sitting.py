@@ -127,12 +127,6 @@ def sitting(seen, tmp_path, monkeypatch, width):
                 time.sleep(TICK)
 
 
-def shot(teacher, name):
-    if os.environ.get("SHOTS"):
-        time.sleep(1)
-        teacher.page.screenshot(path=f"{os.environ['SHOTS']}/{name}.png", full_page=True)
-
-
 @needs_browser
 def test_takes_are_reviewed_trained_and_tried_on_the_page(seen, tmp_path, monkeypatch):
     with sitting(seen, tmp_path, monkeypatch, 1280) as (teacher, studio, taught):
@@ -140,19 +134,16 @@ def test_takes_are_reviewed_trained_and_tried_on_the_page(seen, tmp_path, monkey
             teacher.sees(f"Take {number} of 2")
             teacher.start()
             picture = teacher.picture()
-            shot(teacher, "wide")
             teacher.point("Grasp", picture, teacher.find(picture, duck_yellow))
             assert teacher.end() == "saved"
             teacher.button(then).click()
         teacher.sees("2 takes to learn from.")
-        shot(teacher, "review")
         teacher.button("Drop").first.dblclick()
         teacher.sees("1 take to learn from.")
         assert [folder.name for folder in studio.unlearnt()] == ["002"]
 
         teacher.button("Train").click()
         teacher.sees("Training: 50%")
-        shot(teacher, "training")
         teacher.button("Interrupt").click()
         teacher.sees("The training was interrupted.")
         (tmp_path / "ending").write_text("BAD_CHECKPOINT: It has forgotten.")
@@ -181,7 +172,6 @@ def test_a_take_is_made_by_touch_on_a_narrow_screen(seen, tmp_path, monkeypatch)
         teacher.button("Start").tap()
         teacher.awaits("recording")
         picture, start = teacher.picture(), studio.hand.position
-        shot(teacher, "narrow")
         assert teacher.fits_its_window()
         teacher.button("Down f").tap()
         deadline = time.monotonic() + 60
@@ -192,7 +182,6 @@ def test_a_take_is_made_by_touch_on_a_narrow_screen(seen, tmp_path, monkeypatch)
         teacher.point("Grasp", picture, teacher.find(picture, duck_yellow), touch=True)
         teacher.button("End the take").tap()
         teacher.sees("2: straight, then shut")
-        shot(teacher, "narrow-saved")
         assert teacher.fits_its_window()
         assert np.linalg.norm(studio.hand.position - start) > 0.1
 
