@@ -62,6 +62,7 @@ def _start(node: Node) -> GoalServer:
         planner=read_parameter(node, "planner"),
         lacked_skills=lambda: skills_lacked_by(checkpoint()),
         show_found=found.show,
+        checkpoint=checkpoint,
         **options,
     )
     display = TaskDisplay(node, settings.robot.base_frame, loop.planner.name)

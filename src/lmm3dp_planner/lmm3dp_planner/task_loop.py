@@ -54,6 +54,8 @@ class TaskLoop:
     confirmation: Confirmation | None = None
     lacked_skills: Callable[[], set[str]] = set  # in the library, but not in the checkpoint
     kitchen: str = ""  # a name or a folder; with none, the default kitchens
+    # Raises for a step that the checkpoint has not learnt.
+    require_trained: Callable[[Sequence[str]], None] | None = None
     max_rounds: int = 3  # of planning, for one step
     max_tries: int = 12  # of one plan
     max_skills: int = 40  # in one task
@@ -79,6 +81,8 @@ class TaskLoop:
             task.announce("planning")
             plan = self.planner.plan(task, observation, objections)
             reason = task.library.check(plan.steps, observation.robot.holding)
+            if self.require_trained and not reason:
+                self.require_trained(plan.steps)
             if plan.steps and self.critic and not reason:
                 task.announce("reviewing", plan.steps)
                 if reason := self.critic.review(task.library, observation, plan.steps, task.cancel):
