@@ -64,11 +64,16 @@ class Grammar:
         words = tokenised(text)
         unknown = dict.fromkeys(word for word in words.split() if word not in self._say.known)
         if unknown:
-            raise not_understood(", ".join(map(repr, unknown)))
+            raise not_understood(", ".join(map(self._with_spelling, unknown)))
         _, (segments,), end = self._text.parse_string(words)
         if rest := words[end:].strip(" ."):
             raise not_understood(repr(rest))
         return compose(segments)
+
+    def _with_spelling(self, word: str) -> str:
+        """It only suggests: the nearest word may name another thing."""
+        nearest = self._say.nearest(word)
+        return f"{word!r} (did you mean {nearest!r}?)" if nearest else repr(word)
 
     def _segment(self) -> Parser:
         """Yields a `Segment`: one clause, or all those under one "if" or "otherwise"."""

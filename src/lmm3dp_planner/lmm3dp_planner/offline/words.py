@@ -1,5 +1,6 @@
 """Text as the grammar reads it, and the pieces from which the grammar is built."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
@@ -9,6 +10,8 @@ import pyparsing as pp
 
 Parser = pp.ParserElement
 
+_ALIKE = 0.8  # difflib's ratio, for one slip in five letters
+
 _GERUNDS = {
     "putting": "put", "placing": "place", "moving": "move", "taking": "take", "picking": "pick",
     "opening": "open", "closing": "close", "shutting": "shut", "turning": "turn",
@@ -17,6 +20,18 @@ _GERUNDS = {
     "washing": "wash", "rinsing": "rinse", "dropping": "drop", "disturbing": "disturb",
     "leaving": "leave", "keeping": "keep",
 }  # fmt: skip
+# They say nothing of what is to be done, wherever they stand.
+_COURTESIES = (
+    r"(pretty )?(please|pls|plz)|kindly|for (me|us)|carefully|gently|cheers|tia|ty",
+    r"(many )?(thanks|thank (you|u)|thankyou|thanx|thx)( (a lot|(so|very) much|in advance))?",
+    r"(much|greatly) appreciated|i (would )?appreciate it(?! if)|good (morning|afternoon|evening)",
+    r"(when|whenever|if|once) you (get|have|find) (a chance|the chance|a moment|a minute|a sec)",
+    r"(when|whenever|if|once) you (get|have|find) (a second(?= *($|[,.!?]))|(the |some )?time)",
+    r"whenever you (can|like|are ready)|when you are ready|at your (earliest )?convenience",
+    r"no (rush|hurry)|take your time|asap|as soon as (possible|you can)",
+    r"excuse me|sorry to bother you|do me a favou?r( and)?|be a dear( and)?",
+    r"if (it is|that is) not too much trouble",
+)
 _REWRITES = {
     r"[\u2018\u2019`]": "'",
     r"[\u2013\u2014]| - ": " , ",
@@ -29,7 +44,7 @@ _REWRITES = {
     r"\blet'?s\b": "let us",
     r"(?<=\w)'s\b|[-_\"“”']": " ",
     r"\b(left|right)[ ]?(hand side|hand|side|most)\b": r"\1",
-    r"\b(please|pls|kindly|thanks|thank you( very much)?|for me|carefully|gently)\b": " ",
+    rf"\b({'|'.join(_COURTESIES)})\b": " ",
     r"(^|(?<=[\s.;:,]))(\d+[.)]|step \d+[.:)]?)\s+(?=[a-z])": " ; ",  # a numbered list
     r"\b(open|close|shut) and (?:then )?(open|close|shut)\b([a-z ]+?)(?=$|[\n.,;!]| and | then )": (
         r"\1 \3 , then \2 it"
@@ -63,6 +78,10 @@ class Lexicon:
     def __call__(self, choices: str) -> Parser:
         """Any of the `|`-separated choices, yielding nothing."""
         return self._any(choices.split("|")).suppress()
+
+    def nearest(self, word: str) -> str | None:
+        """The known word that this may be a misspelling of."""
+        return next(iter(difflib.get_close_matches(word, self.known, 1, _ALIKE)), None)
 
     def maybe(self, choices: str) -> Parser:
         return pp.Opt(self(choices))
