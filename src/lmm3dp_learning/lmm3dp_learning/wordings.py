@@ -1,15 +1,5 @@
-"""Other ways to say an instruction, so that the policy learns its meaning, not its spelling."""
+"""Other ways to say an instruction. They live in the core, as the policy reads them too."""
 
-import re
+from lmm3dp_core.wordings import reword
 
-
-def reword(instruction: str, rewordings: dict[str, list[str]]) -> list[str]:
-    """The instruction itself, then every combination of the rewordings that apply to it."""
-    wordings = [instruction]
-    for phrase, others in rewordings.items():
-        pattern = re.compile(rf"\b{re.escape(phrase)}\b")
-        if pattern.search(instruction):
-            wordings += [
-                other.join(pattern.split(wording)) for wording in wordings for other in others
-            ]
-    return list(dict.fromkeys(wordings))
+__all__ = ["reword"]

@@ -10,6 +10,7 @@ import torch
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.geometry import Array, Pose
 from lmm3dp_core.motion import Choice, Keyframe
+from lmm3dp_core.repertoire import load_repertoire
 from lmm3dp_core.robot_model import RobotModel, twin_with_room
 from lmm3dp_core.settings import RobotProfile
 from lmm3dp_perception.config import FieldConfig
@@ -51,6 +52,7 @@ class Policy:
         self._network = KeyframeTransformer(config, weights.config("field", FieldConfig).width)
         weights.fill("policy", self._network)
         self._text, self._robot = TextEncoder(config.text_encoder), RobotModel(robot)
+        self._repertoire = load_repertoire(checkpoint)
 
     def prepare(self, instruction: str) -> None:
         """Encodes the words now, so that the first keyframe does not wait for that."""
@@ -64,6 +66,9 @@ class Policy:
                 f"The features come from checkpoint {field.checkpoint} and the policy is "
                 f"{self._digest}; give the feature node and the policy server the same one.",
             )
+        text = self._text.encode(instruction)
+        if step == 0:
+            self._repertoire.require(instruction, field.robot.holding)
         hand = self._robot.tcp_pose(field.robot.joints)
         position, rotation, width, points, features = (
             torch.tensor(value, dtype=torch.float32)[None]
@@ -76,7 +81,7 @@ class Policy:
             )
         )
         arm = Proprioception(position, rotation, width, torch.tensor([step]))
-        prediction = self._network(points, features, self._text.encode(instruction)[None], arm)
+        prediction = self._network(points, features, text[None], arm)
         pose = Pose(
             prediction.levels[-1].best()[0].double().numpy(),
             ROTATION_CODES[self._config.rotation].decode(prediction.rotation[0], hand.rotation),

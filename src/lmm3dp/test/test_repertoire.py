@@ -1,0 +1,137 @@
+"""A checkpoint refuses what it was not trained on, and nothing that it was."""
+
+import json
+import shutil
+from contextlib import closing
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+from lmm3dp.paths import CONFIG, SETTINGS, SHIPPED_CHECKPOINT
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
+from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.files import read_yaml
+from lmm3dp_core.kitchen_folder import kitchen_folder
+from lmm3dp_core.kitchen_settings import simulated_settings
+from lmm3dp_core.repertoire import load_repertoire
+from lmm3dp_core.wordings import reword
+from lmm3dp_learning.demonstration import INDEX_FILE
+from lmm3dp_perception.pipeline import FieldBuilder
+from lmm3dp_planner.library import load_library
+from lmm3dp_policy.policy import Policy
+from lmm3dp_policy.skill_loop import SkillLoop
+from lmm3dp_sim.scenario import Scenario, load_scenarios
+from lmm3dp_sim.tasks import demonstrated_tasks
+from lmm3dp_sim.world import World
+
+SHIPPED = load_repertoire(SHIPPED_CHECKPOINT)
+LAB = kitchen_folder("lab")
+WRONGLY_DONE = [
+    "grasp the teddy bear",
+    "place it on the shelf",
+    "place it next to the red bowl",
+    "pour the milk into the red bowl",
+]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("LMM3DP_HOME", str(tmp_path))
+    return tmp_path
+
+
+class StillCell:
+    """Perception, and a mover that only notes what it is asked."""
+
+    def __init__(self, field):
+        self.field, self.moves = field, []
+
+    def observe(self, with_features):
+        return self.field
+
+    def move_to_keyframe(self, *goal):
+        self.moves.append(goal)
+
+    go_home = move_to_keyframe
+
+
+def test_the_policy_refuses_before_any_motion():
+    settings = simulated_settings(SETTINGS, None, kitchen_folder("first"), None)
+    objects = {"duck": "gripper", "milk": "counter", "red_bowl": "counter"}
+    with closing(World(settings, Scenario(objects=objects), 0)) as world:
+        cell = StillCell(FieldBuilder(SHIPPED_CHECKPOINT, settings).build(world.observe()))
+    loop = SkillLoop(settings, cell, Policy(SHIPPED_CHECKPOINT, settings.robot), cell)
+    for instruction in WRONGLY_DONE:
+        with pytest.raises(Lmm3dpError, match=f"SKILL_MISSING.* teach .*--say '{instruction}'"):
+            loop.run(instruction, Event())
+    assert not cell.moves
+
+
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "turn on the stove",
+        "open the sink",
+        "place it on the red bowl",
+        "place it in the duck",
+        "grasp the green bowl",
+        "do not grasp the duck",
+        "grasp the duck and the milk",
+        "put the milk in the sink",
+    ],
+)
+def test_known_words_in_a_new_sense_are_refused(instruction):
+    with pytest.raises(Lmm3dpError, match="The nearest that it knows"):
+        SHIPPED.require(instruction)
+
+
+@pytest.mark.parametrize(
+    ("checkpoint", "kitchens"),
+    [(SHIPPED_CHECKPOINT, ["first", "second"]), (LAB / "checkpoint", ["lab"])],
+)
+def test_it_knows_what_the_demonstrator_shows_and_the_planners_send(checkpoint, kitchens):
+    known = set(load_repertoire(checkpoint).sentences)
+    assert known == {task.instruction for each in kitchens for task in demonstrated_tasks(each)}
+    assert known >= {step for each in kitchens for step in load_library(kitchen=each).steps}
+
+
+def test_the_recipes_rewordings_and_the_suites_run():
+    rewordings = read_yaml(CONFIG / "train" / "default.yaml")["rewordings"]
+    trained = [each for sentence in SHIPPED.sentences for each in reword(sentence, rewordings)]
+    files = (CONFIG / "scenarios").rglob("*.yaml")
+    scored = [each.instruction for file in files for each in load_scenarios(file) if each.skill]
+    for instruction in [*trained, *scored, "Grasp the yellow duck, please."]:
+        SHIPPED.require(instruction)
+    SHIPPED.require("put the milk in the sink", holding=True)
+
+
+@pytest.fixture
+def taught(home):
+    checkpoint = Path(shutil.copytree(SHIPPED_CHECKPOINT, home / "taught"))
+    folders = [f"demonstrations/wipe/{number}" for number in range(2)]
+    for folder in folders:
+        (home / folder).mkdir(parents=True)
+        (home / folder / INDEX_FILE).write_text(json.dumps({"instruction": "Wipe the hob"}))
+    Lineage(scripted=10, environments=["first"], folders=folders).save(checkpoint / LINEAGE_FILE)
+    return checkpoint
+
+
+def test_a_taught_sentence_is_known_while_any_of_its_demonstrations_is_left(home, taught):
+    shutil.rmtree(home / "demonstrations/wipe/0")
+    repertoire = load_repertoire(taught)
+    repertoire.require("wipe the hob")
+    repertoire.require("grasp the duck")
+    with pytest.raises(Lmm3dpError, match="not trained on 'wipe the sink'"):
+        repertoire.require("wipe the sink")
+
+
+@pytest.mark.parametrize("loss", ["lineage", "demonstrations", "kitchen"])
+def test_nothing_is_refused_where_it_cannot_be_known(home, taught, loss):
+    if loss == "lineage":
+        (taught / LINEAGE_FILE).unlink()
+    elif loss == "demonstrations":
+        shutil.rmtree(home / "demonstrations")
+    else:
+        Lineage(scripted=10, environments=["first", "libero_goal"]).save(taught / LINEAGE_FILE)
+    load_repertoire(taught).require("wipe the sink")

@@ -1,0 +1,161 @@
+"""The sentences that a checkpoint was trained on. Given others, it would act, and wrongly."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import safetensors
+
+from lmm3dp_core.advice import command
+from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.files import read_yaml, user_home
+from lmm3dp_core.kitchen_folder import SCENE_FILE, THINGS_FILE, kitchen_folder
+from lmm3dp_core.wordings import reword
+
+Rewordings = dict[str, list[str]]
+Key = tuple[str, ...]
+
+# A text encoder puts these next to the phrase, whatever the recipe was. Version 1 stored none.
+_SYNONYMS = {
+    "grasp": "pick up|pick|grab|grip|take|get|fetch|hold|lift|lift up",
+    "place": "put|put down|set|set down|drop|lay|leave|move",
+    "it": "this|that|the object",
+    "in the": "into the|inside the",
+    "on the": "onto the",
+    "open": "pull open|pull out|pull|slide open|slide out|swing open|open up",
+    "close": "shut|push in|push shut|push closed|slide shut|slide in|swing shut",
+    "turn": "switch",
+    "counter": "table|worktop|countertop",
+    "stove": "hob",
+    "faucet": "tap|water",
+    "milk": "milk carton",
+    "pan": "frying pan",
+    "starfruit": "star fruit",
+    "cabinet": "cupboard|cabinet door",
+}
+_FILLERS = {"the", "a", "an", "please"}
+_PARTICLES = {"up", "down", "on", "off", "in", "out", "open", "shut", "closed"}
+_VERBS = {"closed": "close", "on": "turn on", "off": "turn off"}  # that bring about each state
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    """With no sentences it is not known, and then nothing is refused."""
+
+    sentences: tuple[str, ...] = ()
+    wordings: frozenset[Key] = frozenset()
+    of_held_objects: frozenset[Key] = frozenset()  # these name the object in place of "it"
+
+    def require(self, instruction: str, holding: bool = False) -> None:
+        key = _key(instruction)
+        if not self.sentences or key in self.wordings or (holding and key in self.of_held_objects):
+            return
+        known = {word for wording in self.wordings for word in wording}
+        new = ", ".join(repr(word) for word in dict.fromkeys(key) if word not in known)
+        (nearest,) = difflib.get_close_matches(instruction.lower(), self.sentences, 1, cutoff=0)
+        raise Lmm3dpError(
+            ErrorCode.SKILL_MISSING,
+            f"The checkpoint was not trained on {instruction!r}{f', nor on {new}' * bool(new)}. "
+            f"The nearest that it knows is {nearest!r}. Teach it with "
+            f"{command('teach', 'new_skill', '--say', instruction, '--source', 'browser')}, or "
+            "with the name of the skill that has this step and --more.",
+        )
+
+
+def load_repertoire(checkpoint: Path) -> Repertoire:
+    """From the kitchens and the demonstrations that it names, if they are all to be found."""
+    file = checkpoint / LINEAGE_FILE
+    return _load(checkpoint, file.stat().st_ctime_ns) if file.is_file() else Repertoire()
+
+
+@lru_cache(maxsize=4)
+def _load(checkpoint: Path, _changed: int) -> Repertoire:
+    try:
+        lineage = Lineage.load(checkpoint / LINEAGE_FILE)
+        kitchens = [kitchen_folder(name) for name in lineage.environments]
+        scripted = [each for folder in kitchens for each in _scripted(folder)]
+        sentences = tuple(dict.fromkeys([*scripted, *_recorded(lineage.folders)]))
+        recipe, described = _recipe_rewordings(checkpoint), _described(kitchens)
+    except (Lmm3dpError, OSError, ValueError, LookupError, TypeError, AttributeError):
+        return Repertoire()
+    synonyms = {phrase: others.split("|") for phrase, others in _SYNONYMS.items()}
+    fuller = [each for sentence in sentences for each in reword(sentence, described)]
+    objects = [each.removeprefix("grasp ") for each in sentences if each.startswith("grasp ")]
+    placing = [each for each in sentences if each.startswith("place it ")]
+    named = [each.replace(" it ", f" {name} ", 1) for each in placing for name in objects]
+    return Repertoire(
+        sentences,
+        _keys(sentences, recipe) | _keys(fuller, synonyms),
+        _keys(named, {phrase: synonyms[phrase] for phrase in ("place", "in the", "on the")}),
+    )
+
+
+def _keys(sentences: Iterable[str], rewordings: Rewordings) -> frozenset[Key]:
+    return frozenset(_key(each) for text in sentences for each in reword(text, rewordings))
+
+
+def _key(text: str) -> Key:
+    """Its words in order, with "pick the milk up" as "pick up milk"."""
+    words = [each for each in re.findall(r"[^\W_]+", text.lower()) if each not in _FILLERS]
+    if len(words) > 2 and words[-1] in _PARTICLES:
+        words.insert(1, words.pop())
+    elif "down" in words[2:]:
+        words.insert(1, words.pop(words.index("down")))
+    return tuple(words)
+
+
+def _scripted(kitchen: Path) -> Iterator[str]:
+    """What the demonstrator shows in a kitchen."""
+    scene = read_yaml(kitchen / SCENE_FILE)
+    objects, places, fixtures = (scene.get(key, {}) for key in ("objects", "places", "fixtures"))
+    yield "place it on the counter"
+    for name, kind in objects.items():
+        options: dict[str, Any] = kind if isinstance(kind, dict) else {}
+        if not options.get("toy"):
+            yield f"grasp the {_spoken(name)}"
+        if options.get("bowl"):
+            yield f"place it in the {_spoken(name)}"
+    for name, place in places.items():
+        yield f"place it {'on' if place.get('surface') else 'in'} the {_spoken(name)}"
+    for name, states in fixtures.items():
+        for state in () if name in scene.get("left_to_teach", ()) else states:
+            yield f"{_VERBS.get(state, state)} the {_spoken(name)}"
+
+
+def _recorded(folders: Iterable[str]) -> Iterator[str]:
+    """Single ones may have been dropped. With all of a skill's gone, its words are not known."""
+    files = [user_home() / folder / "demonstration.json" for folder in folders]
+    left = [file for file in files if file.exists()]
+    for gone in {file.parents[1] for file in files} - {file.parents[1] for file in left}:
+        raise FileNotFoundError(gone)
+    return (json.loads(file.read_bytes())["instruction"] for file in left)
+
+
+def _recipe_rewordings(checkpoint: Path) -> Rewordings:
+    try:
+        with safetensors.safe_open(checkpoint / "policy.safetensors", "np") as file:
+            return dict(json.loads(file.metadata().get("recipe", "{}")).get("rewordings", {}))
+    except safetensors.SafetensorError as error:
+        raise ValueError(error) from error
+
+
+def _described(kitchens: list[Path]) -> Rewordings:
+    """Each thing by its last word, with up to two of its adjectives: "the left red drawer"."""
+    described: Rewordings = {}
+    for file in filter(Path.exists, (folder / THINGS_FILE for folder in kitchens)):
+        for name, thing in read_yaml(file).get("things", {}).items():
+            noun, given = _spoken(name).split()[-1], thing.get("adjectives", [])
+            words = [given] if isinstance(given, str) else given
+            pairs = [f"{first} {second}" for first in words for second in words if first != second]
+            described[_spoken(name)] = [noun, *(f"{each} {noun}" for each in (*words, *pairs))]
+    return described
+
+
+def _spoken(name: str) -> str:
+    return name.lower().replace("_", " ")
