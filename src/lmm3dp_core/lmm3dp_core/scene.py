@@ -1,5 +1,6 @@
 """A kitchen in words: where each object is and how each fixture stands."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 COUNTER = "counter"
@@ -11,8 +12,22 @@ UNSEEN = "unseen"  # that of a fixture or a place that it has not found
 
 
 @dataclass(frozen=True)
+class Sighting:
+    """Where a look has found a thing."""
+
+    name: str  # empty if no name of the kitchen fits it
+    place: str  # of an object; of a fixture, its state; empty if there is neither
+    centre: tuple[float, float, float]  # of the box around what is seen of it, in the base frame
+    size: tuple[float, float, float]  # of that box, along the base's axes
+    boxes: dict[str, tuple[int, int, int, int]]  # by camera: left, top, right, bottom, in pixels
+
+
+@dataclass(frozen=True)
 class Scene:
     """Objects that are not named are absent, or unseen."""
 
     objects: dict[str, str] = field(default_factory=dict)  # pineapple: sink, red_bowl, gripper...
     fixtures: dict[str, str] = field(default_factory=dict)  # left_drawer: open, faucet: off...
+    sightings: tuple[Sighting, ...] = field(default=(), compare=False, repr=False)
+    # The places that hold something with no name. It is a call, as finding them takes time.
+    cluttered: Callable[[], set[str]] = field(default=set, compare=False, repr=False)

@@ -1,13 +1,16 @@
 """Builds the task loop around the chosen planner."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
+from lmm3dp_core.repertoire import load_repertoire
 from lmm3dp_planner.confirmation import Confirmation
 from lmm3dp_planner.experience import Experience
 from lmm3dp_planner.memory import Memory
-from lmm3dp_planner.offline.belief import SceneReader
+from lmm3dp_planner.offline.belief import SceneReader, ShowFound
 from lmm3dp_planner.task import Critic, Planner, Sensors, Skills
 from lmm3dp_planner.task_loop import TaskLoop
 
@@ -38,15 +41,20 @@ def build_task_loop(
     confirm: bool = False,
     remember: bool = True,
     lacked_skills: Callable[[], set[str]] = set,
+    checkpoint: Callable[[], Path] | None = None,
+    show_found: ShowFound | None = None,
 ) -> TaskLoop:
     """One loop serves one kitchen: it remembers what is in the drawers from task to task.
 
-    Only `offline` calls `scene_reader`. Without `remember`, no lesson or proposal is read or kept.
+    Only `offline` calls `scene_reader`, and `show_found` after each look. Without `remember`,
+    no lesson or proposal is read or kept.
     """
     chosen, its_critic = (
-        lmm_planner(model) if choose_planner(planner) == "lmm" else offline_planner(scene_reader)
+        lmm_planner(model)
+        if choose_planner(planner) == "lmm"
+        else offline_planner(scene_reader, show_found)
     )
-    return TaskLoop(
+    loop = TaskLoop(
         sensors,
         skills,
         chosen,
@@ -57,6 +65,14 @@ def build_task_loop(
         lacked_skills,
         kitchen,
     )
+    loop.require_trained = partial(_require_trained, checkpoint) if checkpoint else None
+    return loop
+
+
+def _require_trained(checkpoint: Callable[[], Path], steps: Sequence[str]) -> None:
+    repertoire = load_repertoire(checkpoint())
+    for step in steps:
+        repertoire.require(step)
 
 
 def lmm_planner(model: str) -> tuple[Planner, Critic]:
@@ -68,10 +84,12 @@ def lmm_planner(model: str) -> tuple[Planner, Critic]:
     return LmmPlanner(shared), LmmCritic(shared)
 
 
-def offline_planner(scene_reader: Callable[[], SceneReader]) -> tuple[Planner, Critic]:
+def offline_planner(
+    scene_reader: Callable[[], SceneReader], show_found: ShowFound | None = None
+) -> tuple[Planner, Critic]:
     from lmm3dp_planner.offline.belief import Belief
     from lmm3dp_planner.offline.critic import OfflineCritic
     from lmm3dp_planner.offline.planner import OfflinePlanner
 
-    shared = Belief(scene_reader())
+    shared = Belief(scene_reader(), show_found)
     return OfflinePlanner(shared), OfflineCritic(shared)

@@ -1,7 +1,7 @@
 """The things that kitchens hold, as the kitchen files name them, and what is true of a scene."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
@@ -170,7 +170,7 @@ class Kitchen:
         for fact in effects:
             if subject := held_object(scene) if fact.subject == HELD else fact.subject:
                 (fixtures if fact.value in self[subject].states else objects)[subject] = fact.value
-        return Scene(objects, fixtures)
+        return replace(scene, objects=objects, fixtures=fixtures)
 
     def describe(self, fact: Fact) -> str:
         subject = "the held object" if fact.subject == HELD else f"the {spoken(fact.subject)}"

@@ -106,3 +106,16 @@ def test_one_blind_camera_does_no_harm_but_all_are_an_error(reader):
     assert reader.read(look(lump(SPOT, "red"), blind=blind)).objects == {"die": "counter"}
     with pytest.raises(Lmm3dpError, match="EMPTY_CLOUD"):
         reader.read(Observation({"blind": blind}, seen.robot))
+
+
+def test_things_are_sighted_where_they_are_named_or_not(reader):
+    inside = lump(SPOT @ at(0.06, 0, 0.035), "purple")
+    scene = reader.read(look(chest(SPOT, "green", 0.15) + inside + lump(at(0.6, 0.05), "red")))
+    found = {each.name: each for each in scene.sightings}
+    assert {name: each.place for name, each in found.items()} == {
+        "die": "counter",
+        "till": "open",
+        "": "till",
+    }
+    assert found["die"].centre == pytest.approx((0.6, 0.05, 0.035), abs=0.015)
+    assert scene.cluttered() == {"till"}

@@ -1,6 +1,6 @@
 """Says which segment each named thing is."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -151,11 +151,15 @@ class LikenessFinder:
         return np.asarray(fits - best[:, None] + _SLACK + _FAMILIAR * np.array(familiar))
 
     def _fit(self, pictures: Array, descriptions: tuple[str, ...]) -> Array:
-        texts = self._encoder.texts([f"a photo of a {each}." for each in descriptions])
+        texts = self._encoder.texts(as_captions(descriptions))
         return np.asarray((pictures @ texts.T).max(axis=1))
 
     def _has_hue_of(self, glance: _Glance, name: str) -> bool:
         return name in self._hues and np.abs(glance.hue - self._hues[name]).max() < _SAME_HUE
+
+
+def as_captions(descriptions: Sequence[str]) -> list[str]:
+    return [f"a photo of a {each}." for each in descriptions]
 
 
 def _same_furniture(old: Segment, new: Segment) -> bool:

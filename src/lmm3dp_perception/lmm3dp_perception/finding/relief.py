@@ -14,13 +14,14 @@ from lmm3dp_core.observation import Observation
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import Box
 from lmm3dp_perception.cloud import Cloud, build_cloud
+from lmm3dp_perception.finding.outline import Outline
 
 TOUCHING = 0.016  # points closer than this are of one piece
 
 _HEADROOM = 0.3  # a fixture may be taller than the hand ever goes
 _LOWEST = 0.014  # less than this above the worktop is depth noise
 _NORMAL_RADIUS = 0.025
-_MIN_WORKTOP_POINTS = 300
+_MIN_WORKTOP_POINTS, _MIN_FLOOR_POINTS = 300, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class Relief:
     measured: Array  # (n, 3), in the base frame as the camera's calibration has it
     cameras: Array  # (n,) names
     worktop: Array  # (m, 2), where it is seen
+    basin: "Relief | None" = None  # the same of what is sunk in the worktop, from its floor
 
 
 def build_relief(observation: Observation, workspace: Box, robot: RobotModel) -> Relief:
@@ -48,7 +50,8 @@ def build_relief(observation: Observation, workspace: Box, robot: RobotModel) ->
         own = raised & (cameras == name)
         normals[own] = _normals(points[own]) if own.any() else 0
     kept = (each[raised] for each in (points, normals, colors, measured, cameras))
-    return Relief(*kept, worktop=points[np.abs(points[:, 2]) <= _LOWEST, :2])  # type: ignore[misc]
+    worktop = points[np.abs(points[:, 2]) <= _LOWEST, :2]
+    return Relief(*kept, worktop=worktop, basin=_basin(points, colors, measured, cameras))  # type: ignore[misc]
 
 
 def pieces(points: Array, among: Array, gap: float = TOUCHING) -> list[Array]:
@@ -60,6 +63,20 @@ def pieces(points: Array, among: Array, gap: float = TOUCHING) -> list[Array]:
     _, labels = connected_components(graph, directed=False)
     parts = np.split(among[np.argsort(labels, kind="stable")], np.bincount(labels).cumsum()[:-1])
     return sorted(parts, key=len, reverse=True)
+
+
+def _basin(points: Array, colors: Array, measured: Array, cameras: Array) -> Relief | None:
+    sunken = points[points[:, 2] < -2 * _LOWEST]
+    if len(sunken) < _MIN_FLOOR_POINTS:
+        return None
+    points = points - [0, 0, _commonest(sunken[:, 2])]
+    floor = pieces(points, np.flatnonzero(np.abs(points[:, 2]) < _LOWEST / 2))
+    if not floor or len(floor[0]) < _MIN_FLOOR_POINTS:
+        return None
+    clear_of_walls = Outline.around(points[floor[0]]).beyond(points) < -_LOWEST
+    raised = clear_of_walls & (points[:, 2] > _LOWEST)
+    kept = (each[raised] for each in (points, np.zeros_like(points), colors, measured, cameras))
+    return Relief(*kept, worktop=points[floor[0], :2])  # type: ignore[misc]
 
 
 def _clouds(observation: Observation, workspace: Box, robot: RobotModel) -> dict[str, Cloud]:

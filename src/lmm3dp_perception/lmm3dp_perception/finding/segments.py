@@ -41,6 +41,11 @@ class Segment:
     def grounded(self) -> bool:
         return self.bottom < _GROUNDED
 
+    @property
+    def bulky(self) -> bool:
+        """Too thick to be a scrap of a wall or a floor, or running water."""
+        return bool(2 * self.outline.half.min() > _SCRAP and self.top - self.bottom > _MIN_WIDTH)
+
 
 def find_segments(relief: Relief) -> list[Segment]:
     """Furniture is what has a flat roof. Its other faces are the panels that join it."""
@@ -81,6 +86,13 @@ def heaped_in(relief: Relief, vessel: Segment) -> list[Segment]:
     above = vessel.members[middle & (points[:, 2] > floor + TOUCHING)]
     parts = (part for part in pieces(relief.points, above) if len(part) >= _MIN_POINTS)
     return [Segment.of(relief, part) for part in parts]
+
+
+def lying_in(basin: Relief) -> list[Segment]:
+    """What stands on a basin's floor, as a spout above it does not."""
+    parts = pieces(basin.points, np.arange(len(basin.points)))
+    segments = (Segment.of(basin, part) for part in parts if len(part) >= _MIN_POINTS)
+    return [each for each in segments if each.grounded]
 
 
 def _fittings(

@@ -32,6 +32,7 @@ class Siglip:
         self._name, self._device = name, default_device()
         self._dtype = fast_dtype(self._device)
         self._vision: Any = load_frozen(name, "SiglipVisionModel").to(self._device, self._dtype)
+        self._texts: dict[str, Array] = {}
 
     @torch.no_grad()
     def picture(self, color: Array) -> Array:
@@ -42,12 +43,14 @@ class Siglip:
 
     def texts(self, texts: Sequence[str]) -> Array:
         """Each is encoded once, into the user's cache, so the text half is seldom loaded."""
-        if new := [text for text in dict.fromkeys(texts) if not self._file(text).exists()]:
+        unread = [text for text in dict.fromkeys(texts) if text not in self._texts]
+        if new := [text for text in unread if not self._file(text).exists()]:
             for text, vector in zip(new, self._encode(new), strict=True):
                 buffer = io.BytesIO()
                 np.save(buffer, vector)
                 write_atomically(self._file(text), buffer.getvalue())
-        return np.array([np.load(self._file(text)) for text in texts])
+        self._texts |= {text: np.load(self._file(text)) for text in unread}
+        return np.array([self._texts[text] for text in texts])
 
     @torch.no_grad()
     def _encode(self, texts: list[str]) -> Array:

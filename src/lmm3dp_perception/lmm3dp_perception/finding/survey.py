@@ -33,6 +33,8 @@ class Survey:
     found: frozenset[str]
     places: dict[str, Place]  # of the portable things found
     openings: dict[str, Opening]  # of those that open, where a camera shows their front
+    points: dict[str, Array]  # of each thing found, in the base frame
+    unnamed: list[tuple[Place, Array]]  # the other loose things: where each is, and its points
 
 
 class Surveyor:
@@ -59,7 +61,13 @@ class Surveyor:
             for name, segment in named.items()
             if sought[name].portable
         }
-        return Survey(frozenset(named), places, openings)
+        points = {name: relief.measured[segment.members] for name, segment in named.items()}
+        unnamed = [
+            (_place(relief, each, findings, sought, openings), relief.measured[each.members])
+            for each in findings.unnamed
+            if each.bulky and not each.furniture
+        ]
+        return Survey(frozenset(named), places, openings, points, unnamed)
 
     def _in_hand(self, observation: Observation, points: Array) -> bool:
         fingertips = self._robot.tcp_pose(observation.robot.joints).position
@@ -76,7 +84,7 @@ def _place(
 ) -> Place:
     """The innermost of what it is in or on."""
     holders = [(n, each) for n, each in findings.named.items() if each is not thing]
-    holders += [(ELSEWHERE, each) for each in findings.unnamed]
+    holders += [(ELSEWHERE, each) for each in findings.unnamed if each is not thing]
     for name, holder in sorted(holders, key=lambda pair: (pair[1].furniture, -pair[1].bottom)):
         known = name != ELSEWHERE
         opens, holds = known and sought[name].opens, known and sought[name].holds

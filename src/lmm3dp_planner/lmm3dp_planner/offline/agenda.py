@@ -13,7 +13,7 @@ from lmm3dp_planner.offline.grammar import grammar_of
 from lmm3dp_planner.offline.grounding import Grounding
 from lmm3dp_planner.offline.meaning import Achieve, Clause, Mention, Use, not_understood
 from lmm3dp_planner.offline.references import References
-from lmm3dp_planner.offline.resolver import Choices, History
+from lmm3dp_planner.offline.resolver import Choices, History, Resolver
 from lmm3dp_planner.offline.search import Ban, Goal, search
 from lmm3dp_planner.proposals import Proposal, SkillMissing
 from lmm3dp_planner.task import Plan, Task
@@ -69,9 +69,19 @@ class Agenda:
                 if not self._has_run(step, clause):
                     take(self._lead_up_to(step, scene, bans))
             if not steps:
+                self._require_empty(scene, grounding.emptied)
                 self._reached.add(clause)
         take(self._search(scene, list(standing.values()), bans))
         return Plan(tuple(steps), " ".join(dict.fromkeys(choices.remarks.values())))
+
+    def _require_empty(self, scene: Scene, places: list[str]) -> None:
+        resolver = Resolver(self._kitchen, scene, self._choices, self._history)
+        for place in filter(resolver.is_cluttered, places):
+            raise Lmm3dpError(
+                ErrorCode.OBJECT_MISSING,
+                f"Something is still in the {spoken(place)} that no name in the things file "
+                "fits. Take it out by hand, or turn it towards the camera and ask again.",
+            )
 
     def _follow_lessons(self) -> None:
         rules = {lesson.id: standing_rule(lesson, self._library) for lesson in self._task.lessons}

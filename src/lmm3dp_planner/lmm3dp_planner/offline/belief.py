@@ -1,11 +1,15 @@
 """What the offline planner takes the scene to be: what it sees, and what it remembers."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 from lmm3dp_core.observation import Observation
-from lmm3dp_core.scene import COUNTER, GRIPPER, UNKNOWN_OBJECT, UNSEEN, Scene
+from lmm3dp_core.scene import COUNTER, GRIPPER, UNKNOWN_OBJECT, UNSEEN, Scene, Sighting
 from lmm3dp_planner.kitchen import contents, held_object, shut_in
 from lmm3dp_planner.task import Task
+
+ShowFound = Callable[[tuple[Sighting, ...]], None]
 
 
 class SceneReader(Protocol):
@@ -19,8 +23,8 @@ class Belief:
     is gone only once two looks in a row have missed it.
     """
 
-    def __init__(self, reader: SceneReader) -> None:
-        self._reader = reader
+    def __init__(self, reader: SceneReader, show_found: ShowFound | None = None) -> None:
+        self._reader, self._show_found = reader, show_found
         self._scene = Scene()
         self._observation: Observation | None = None
         self._last_grasp = UNKNOWN_OBJECT
@@ -37,13 +41,15 @@ class Belief:
         if self._expect_effects() or observation is not self._observation:
             self._observation = observation
             seen = self._reader.read(observation)
+            if self._show_found:
+                self._show_found(seen.sightings)
             states = {name: was for name, was in self._scene.fixtures.items() if was != UNSEEN}
             expected = Scene(self._scene.objects, states | seen.fixtures)
             hidden = {name: at for name, at in expected.objects.items() if shut_in(expected, name)}
             in_hand = self._in_hand(seen, observation.robot.holding)
             objects = self._just_seen | hidden | _recognised(seen) | in_hand
             self._just_seen = {name: at for name, at in seen.objects.items() if at != GRIPPER}
-            self._scene = Scene(objects, expected.fixtures)
+            self._scene = replace(seen, objects=objects, fixtures=expected.fixtures)
         return self._scene
 
     def _in_hand(self, seen: Scene, holding: bool) -> dict[str, str]:

@@ -206,7 +206,9 @@ class Grounding(Resolver):
 
     def _possible(self, action: Action) -> bool:
         try:
-            goal = replace(self, choices=self.choices.copy(), to_open=[], to_run=[]).goal(action)
+            goal = replace(
+                self, choices=self.choices.copy(), to_open=[], emptied=[], to_run=[]
+            ).goal(action)
         except Lmm3dpError as error:
             if error.code is not ErrorCode.OBJECT_MISSING:
                 raise

@@ -12,6 +12,7 @@ from lmm3dp_perception.scene_network import SceneConfig
 from lmm3dp_perception.weights import Weights
 from lmm3dp_planner.library import load_library
 from lmm3dp_planner.offline.belief import SceneReader
+from lmm3dp_planner.offline.checked_reader import CheckedReader
 from lmm3dp_planner.offline.sight import UntrainedReader
 
 _trained_reader = lru_cache(maxsize=2)(scene_reader.SceneReader.load)
@@ -20,7 +21,7 @@ _trained_reader = lru_cache(maxsize=2)(scene_reader.SceneReader.load)
 def load_scene_reader(checkpoint: Path, settings: Settings, kitchen: str = "") -> SceneReader:
     """The checkpoint's own if it knows the kitchen; or else the one that needs no training."""
     if has_trained_reader(checkpoint, kitchen):
-        return _trained_reader(checkpoint)
+        return CheckedReader(_trained_reader(checkpoint), shared_siglip(), settings, kitchen)
     return UntrainedReader(Surveyor(LikenessFinder(shared_siglip()), settings), kitchen)
 
 

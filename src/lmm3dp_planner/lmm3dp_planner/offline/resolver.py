@@ -9,6 +9,7 @@ from lmm3dp_core.scene import GRIPPER, UNSEEN, UNTOLD, Scene
 from lmm3dp_planner.forms import EMPTY, Fact, Form, spoken
 from lmm3dp_planner.kitchen import (
     AJAR,
+    CONTAINER,
     OBJECT,
     OPEN,
     Kitchen,
@@ -75,6 +76,7 @@ class Resolver:
     choices: Choices
     history: History
     to_open: list[str] = field(default_factory=list)  # to see which objects are meant
+    emptied: list[str] = field(default_factory=list)  # places all of whose contents are meant
 
     def resolve(self, group: Group, rank: Rank = bool, as_place: bool = False) -> list[str]:
         names = (name for phrase in group for name in self._names(phrase, rank, as_place))
@@ -110,6 +112,8 @@ class Resolver:
             phrase.at,
             lambda place: (not self._could_hold(place, phrase), not self.unexplored([place])),
         )
+        if set(self.kitchen.select(OBJECT)) <= set(phrase.things):
+            self.emptied += places
         hidden = self.unexplored(places)
         self.to_open += [place for place in hidden if self.out_of_sight(place)]
         matches = [n for n in self.matches(phrase) if not places or self._is_at(n, places, phrase)]
@@ -179,7 +183,13 @@ class Resolver:
         """Whether a description fits. A goal is met only by the state itself."""
         in_part = state in _ALSO_IN_PART and state in self.kitchen[name].states and not fully
         states = [state, AJAR] if in_part else [state]
-        return any(self.kitchen.holds(self.scene, Fact(name, each)) for each in states)
+        fits = any(self.kitchen.holds(self.scene, Fact(name, each)) for each in states)
+        return fits and not (state == EMPTY and self.is_cluttered(name))
+
+    def is_cluttered(self, place: str) -> bool:
+        """Whether depth shows something in a container that has no name."""
+        open_to_view = self.kitchen.is_a(place, CONTAINER) and not self.out_of_sight(place)
+        return open_to_view and place in self.scene.cluttered()
 
     def _is_at(self, name: str, places: list[str], phrase: Phrase) -> bool:
         return lies_in(self.history.first_scene if phrase.at_first else self.scene, name, places)

@@ -4,7 +4,8 @@ from lmm3dp_core.observation import Observation
 from lmm3dp_core.scene import COUNTER, ELSEWHERE, GRIPPER, UNKNOWN_OBJECT, UNSEEN, UNTOLD, Scene
 from lmm3dp_perception.finding.doors import Opening
 from lmm3dp_perception.finding.finder import Sought
-from lmm3dp_perception.finding.survey import Survey, Surveyor
+from lmm3dp_perception.finding.sightings import sighting
+from lmm3dp_perception.finding.survey import Place, Survey, Surveyor
 from lmm3dp_planner.forms import spoken
 from lmm3dp_planner.kitchen import AJAR, CLOSED, CONTAINER, OBJECT, OPEN, SURFACE, Kitchen, Thing
 from lmm3dp_planner.library import load_library
@@ -18,10 +19,7 @@ class UntrainedReader:
         kitchen = load_library(kitchen=self._kitchen).kitchen
         sought = {name: _sought(kitchen, name) for name in kitchen.things if name != COUNTER}
         survey = self._surveyor.survey(observation, sought)
-        objects = {
-            name: ELSEWHERE if at.on_top and not kitchen.is_a(at.name, SURFACE) else at.name
-            for name, at in survey.places.items()
-        }
+        objects = {name: _named(kitchen, at) for name, at in survey.places.items()}
         if observation.robot.holding and GRIPPER not in objects.values():
             objects[UNKNOWN_OBJECT] = GRIPPER
         states = {
@@ -29,7 +27,20 @@ class UntrainedReader:
             for name, each in sought.items()
             if not each.portable
         }
-        return Scene(objects, {name: state for name, state in states.items() if state})
+        fixtures = {name: state for name, state in states.items() if state}
+        words, others = (
+            objects | fixtures,
+            [(_named(kitchen, at), its) for at, its in survey.unnamed],
+        )
+        sightings = (
+            *(sighting(n, words.get(n, ""), its, observation) for n, its in survey.points.items()),
+            *(sighting("", at, its, observation) for at, its in others),
+        )
+        return Scene(objects, fixtures, sightings, lambda: {at for at, _ in others})
+
+
+def _named(kitchen: Kitchen, at: Place) -> str:
+    return ELSEWHERE if at.on_top and not kitchen.is_a(at.name, SURFACE) else at.name
 
 
 def _sought(kitchen: Kitchen, name: str) -> Sought:

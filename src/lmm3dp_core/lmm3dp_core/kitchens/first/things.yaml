@@ -65,6 +65,8 @@ things:
     room: 2
     takes: [small, milk, pan]
     states: [closed, open]
+    closed_metres: 0.011
+    open_metres: 0.21
     looks: red
     nouns: [drawer, drawer door, door]
     adjectives: [left, red, kitchen]
@@ -73,6 +75,8 @@ things:
     room: 2
     takes: [small, milk, pan]
     states: [closed, open]
+    closed_metres: 0.011
+    open_metres: 0.21
     looks: orange
     nouns: [drawer, drawer door, door]
     adjectives: [right, orange, kitchen]

@@ -66,6 +66,7 @@ things:
     room: 2
     takes: [small, milk, pan]
     states: [closed, open]
+    closed_metres: 0.015
     looks: purple, with a hinged door
     nouns: [cabinet, cupboard, cabinet door, cupboard door, door]
     adjectives: [left, purple, kitchen]
@@ -74,6 +75,7 @@ things:
     room: 2
     takes: [small, milk, pan]
     states: [closed, open]
+    closed_metres: 0.015
     looks: yellow, with a hinged door
     nouns: [cabinet, cupboard, cabinet door, cupboard door, door]
     adjectives: [right, yellow, kitchen]

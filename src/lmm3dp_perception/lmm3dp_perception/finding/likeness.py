@@ -1,0 +1,91 @@
+"""Holds what the trained reader claims against what the pixels look like."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from lmm3dp_core.geometry import Array
+from lmm3dp_core.scene import COUNTER, GRIPPER
+from lmm3dp_perception.finding.finder import RIVALS, as_captions
+from lmm3dp_perception.finding.siglip import JointEncoder
+from lmm3dp_perception.scene_reader import Claim
+
+_MARGIN, _MIN_SIDE = 1.15, 0.07  # of a crop; the second as a share of the image's width
+_SLACK, _OUTDONE = 0.004, 0.04  # in cosines
+_SAME_PATCH, _SAME_COLOR = 0.7, 12  # overlap, and levels of a channel
+
+
+@dataclass(frozen=True, eq=False)
+class _Crop:
+    pixels: Array
+    box: tuple[float, float, float, float]
+    thumbnail: Array
+    embedding: Array
+
+
+class ClaimChecker:
+    """A reader that knows few things takes any other for the one most like it. SigLIP does not.
+
+    One serves one bench: it recalls its last look.
+    """
+
+    def __init__(self, encoder: JointEncoder) -> None:
+        self._encoder = encoder
+        self._last_look: list[_Crop] = []
+
+    def upheld(
+        self, color: Array, claims: Sequence[Claim], descriptions: Mapping[str, Sequence[str]]
+    ) -> dict[str, Claim]:
+        """For each name, the first of its claims that stands."""
+        image, crops = Image.fromarray(color), []
+        upheld: dict[str, Claim] = {}
+        for claim in claims:
+            if claim.name in upheld or not (claim.firm or _may_be_half_hidden(claim, upheld)):
+                continue
+            # Fingers fill the crop of what they hold, and their gap tells whether they do.
+            if claim.word != GRIPPER:
+                crops.append(self._crop(image, claim.pixels))
+                if not self._stands(claim, crops[-1].embedding, descriptions[claim.name]):
+                    continue
+            upheld[claim.name] = claim
+        self._last_look = crops
+        return upheld
+
+    def _stands(self, claim: Claim, picture: Array, descriptions: Sequence[str]) -> bool:
+        """A firm claim must fit as well as the average rival, and not far worse than the best.
+
+        A faint one must beat them all.
+        """
+        own, rivals = (self._encoder.texts(as_captions(each)) for each in (descriptions, RIVALS))
+        lead = (own @ picture).max() - (rivals @ picture).max()
+        if not claim.firm:
+            return bool(lead > 0)
+        gist = own.sum(axis=0) / np.linalg.norm(own.sum(axis=0))
+        return bool(lead > -_OUTDONE and gist @ picture + _SLACK > (rivals @ picture).mean())
+
+    def _crop(self, image: Image.Image, pixels: Array) -> _Crop:
+        for old in self._last_look:
+            if (old.pixels & pixels).sum() > _SAME_PATCH * (old.pixels | pixels).sum() and (
+                np.abs(_thumbnail(image, old.box) - old.thumbnail).max() < _SAME_COLOR
+            ):
+                return old
+        shown = np.argwhere(pixels)[:, ::-1]
+        low, high = shown.min(axis=0), shown.max(axis=0) + 1
+        side = max(_MIN_SIDE * image.width, _MARGIN * (high - low).max())
+        (left, top), (right, bottom) = (low + high - side) / 2, (low + high + side) / 2
+        box = left, top, right, bottom
+        embedding = self._encoder.picture(np.asarray(image.crop(box)))
+        return _Crop(pixels, box, _thumbnail(image, box), embedding)
+
+
+def _may_be_half_hidden(claim: Claim, upheld: Mapping[str, Claim]) -> bool:
+    """On the counter a thing shows whole, so a faint claim there is of something else."""
+    others = (each for each in upheld.values() if each.name != claim.word)
+    taken = any(each.word == claim.word and each.pixels[claim.pixels].all() for each in others)
+    return claim.word not in (COUNTER, GRIPPER) and not taken
+
+
+def _thumbnail(image: Image.Image, box: tuple[float, float, float, float]) -> Array:
+    return np.asarray(image.crop(box).resize((6, 6), Image.Resampling.BOX), float)
