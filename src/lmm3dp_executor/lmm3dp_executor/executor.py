@@ -20,8 +20,9 @@ from lmm3dp_executor.obstacles import Obstacles, split_cloud
 _FREE_MOVE_FORCE_FACTOR = 1.5
 _MAX_LEGS = 8
 _ARRIVED = 0.05  # radians
-# Pushes and pulls aim up to 5 cm past a hard stop, and a keyframe may be off by a few more.
-_BLOCKED = 0.08
+# How far short of its keyframe a straight move may be stopped. A pull aims up to 5 cm past a hard
+# stop. An empty hand that sweeps a lever over, and then withdraws along it, aims up to 11.
+_SLACK_OF_A_GRIP, _SLACK_OF_A_PUSH = 0.08, 0.15
 
 
 class Executor:
@@ -39,7 +40,14 @@ class Executor:
         if keyframe.avoid_collisions:
             self._move_freely(self._plan_free(start, keyframe.pose, cloud), cancel)
         else:
-            self._move_straight(start, keyframe.pose, cancel)
+            grips = start.holding or keyframe.gripper_open != start.gripper_open
+            short = self._move_straight(start, keyframe.pose, cancel)
+            if short > (_SLACK_OF_A_GRIP if grips else _SLACK_OF_A_PUSH):
+                raise Lmm3dpError(
+                    ErrorCode.BLOCKED,
+                    f"Something blocked a straight move {100 * short:.0f} cm short of its "
+                    "keyframe; clear its way.",
+                )
         if keyframe.gripper_open and not start.gripper_open:
             self._gripper.open(cancel)
         elif not keyframe.gripper_open and start.gripper_open:
@@ -71,8 +79,8 @@ class Executor:
             )
         return split_cloud(cloud, self._robot.tcp_pose(state.joints), state.holding)
 
-    def _move_straight(self, start: RobotState, goal: Pose, cancel: Event) -> None:
-        """Ends at the goal, or at a contact near it. A held drawer or door may steer it."""
+    def _move_straight(self, start: RobotState, goal: Pose, cancel: Event) -> float:
+        """Gives how far short a contact has ended it. A held drawer or door may steer it."""
         for _ in range(_MAX_LEGS):
             line = self._planner.plan_straight(start, goal)
             if not (start.gripper_open or start.holding):
@@ -85,12 +93,7 @@ class Executor:
             if onward is None:
                 break
             start, goal = end, onward
-        if (short := reached.distance_to(goal)) > _BLOCKED:
-            raise Lmm3dpError(
-                ErrorCode.BLOCKED,
-                f"Something blocked a straight move {100 * short:.0f} cm short of its keyframe; "
-                "clear its way.",
-            )
+        return reached.distance_to(goal)
 
     def _move_freely(self, trajectory: Trajectory, cancel: Event) -> None:
         raise_if_cancelled(cancel)

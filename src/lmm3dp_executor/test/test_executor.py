@@ -62,6 +62,28 @@ def test_a_straight_move_that_is_stopped_far_short_is_blocked_and_keeps_hold():
     assert not world.arm.reflex
 
 
+def test_a_lever_swept_far_past_its_stop_is_not_blocked(world):
+    executor, state = direct_executor(CELL, world), world.true_state
+    approach, start, end, away = demonstrate(state, "on", "faucet")
+    further = 0.25 * (end.pose.position - start.pose.position)
+    for keyframe in (approach, start):
+        executor.move_to_keyframe(keyframe, TABLE[:1], Event())
+    for keyframe in (end, away):
+        aim = keyframe.pose.translated(further)
+        executor.move_to_keyframe(replace(keyframe, pose=aim), NOTHING, Event())
+        assert ROBOT.tcp_pose(world.arm.positions).distance_to(aim) > 0.08
+    assert true_scene(state).fixtures["faucet"] == "on"
+
+
+def test_an_empty_hand_that_lands_on_the_furniture_is_blocked(world):
+    executor = direct_executor(CELL, world)
+    executor.move_to_keyframe(Keyframe(hand_at(0.44, 0.53, 0.3), True, True), TABLE, Event())
+    with pytest.raises(Lmm3dpError, match="BLOCKED"):
+        executor.move_to_keyframe(
+            Keyframe(hand_at(0.44, 0.53, -0.06), True, False), NOTHING, Event()
+        )
+
+
 @pytest.mark.parametrize("askew", [-0.03, 0.015])
 def test_a_drawer_pulled_askew_still_opens(world, askew):
     executor, state = direct_executor(CELL, world), world.true_state
