@@ -24,6 +24,7 @@ from lmm3dp_policy.skill_loop import SkillLoop
 from lmm3dp_sim.scenario import Scenario, load_scenarios
 from lmm3dp_sim.tasks import demonstrated_tasks
 from lmm3dp_sim.world import World
+from symbolic_kitchen import SymbolicKitchen
 
 SHIPPED = load_repertoire(SHIPPED_CHECKPOINT)
 LAB = kitchen_folder("lab")
@@ -135,3 +136,13 @@ def test_nothing_is_refused_where_it_cannot_be_known(home, taught, loss):
     else:
         Lineage(scripted=10, environments=["first", "libero_goal"]).save(taught / LINEAGE_FILE)
     load_repertoire(taught).require("wipe the sink")
+
+
+def test_a_plan_is_refused_before_its_first_step(home):
+    (home / "kitchens").mkdir()
+    (home / "kitchens/more.yaml").write_text("version: 1\nthings: {shelf: {kinds: surface}}")
+    loop = SymbolicKitchen(duck="counter").loop(checkpoint=lambda: SHIPPED_CHECKPOINT)
+    result = loop.run("Put the duck on the shelf.")
+    assert (result.outcome, result.steps) == ("refused", ())
+    assert "not trained on 'place it on the shelf'" in result.message
+    assert loop.run("Put the duck on the stove.").outcome == "done"

@@ -13,6 +13,8 @@ from lmm3dp_planner.proposals import Proposal, SkillMissing
 from lmm3dp_planner.task import Critique, Plan, Reading, Task
 
 MAX_EARLIER_STEPS = 20
+MAX_NOTES, MAX_NOTE_LENGTH = 4, 300
+SET_DOWN, MAX_SET_DOWNS = "place it on the counter", 2
 
 
 class LmmPlanner:
@@ -22,16 +24,33 @@ class LmmPlanner:
         self._model = model
         self._task: Task | None = None
         self._earlier: list[str] = []  # unseen is not absent: these tell what a drawer holds
+        self._notes: dict[int, str] = {}  # what it saw and concluded, by the steps run until then
 
     def begin(self, task: Task) -> None:
         if self._task:
             self._earlier += [each.step for each in self._task.attempts if not each.error]
             del self._earlier[:-MAX_EARLIER_STEPS]
-        self._task = task
+        self._task, self._notes = task, {}
         self._model.begin_task(task.journal.lasting_folder)
 
     def plan(self, task: Task, observation: Observation, critiques: Sequence[Critique]) -> Plan:
-        reply = self._model.ask(
+        holding = observation.robot.holding
+        reply = self._ask(task, observation, critiques)
+        if note := f"{reply.scene[:MAX_NOTE_LENGTH]} {reply.reasoning[:MAX_NOTE_LENGTH]}".strip():
+            self._notes[len(task.attempts)] = note
+        if reply.steps or not (holding and task.attempts) or reply.keep_holding:
+            return _as_plan(reply, task)
+        tries = sum(each.step == SET_DOWN for each in task.attempts[-MAX_SET_DOWNS:])
+        if SET_DOWN in task.library.steps and tries < MAX_SET_DOWNS and not critiques:
+            return Plan((SET_DOWN,), "The task is not to end with a full hand.")
+        message = f"{reply.message} The gripper still holds something.".strip()
+        return _as_plan(reply.model_copy(update={"message": message}), task)
+
+    def _ask(
+        self, task: Task, observation: Observation, critiques: Sequence[Critique]
+    ) -> PlanReply:
+        recent = range(len(task.attempts) - MAX_NOTES, len(task.attempts))
+        return self._model.ask(
             "planner",
             PlanReply,
             task.cancel,
@@ -39,17 +58,12 @@ class LmmPlanner:
             library=task.library,
             task=task,
             earlier=self._earlier,
+            # The first tells how things stood, which "back" and "the other" refer to.
+            notes={step: note for step, note in self._notes.items() if step == 0 or step in recent},
             lessons=within_budget(task.lessons),
             critiques=critiques,
             holding=observation.robot.holding,
         )
-        if reply.status == "missing":
-            raise Lmm3dpError(ErrorCode.OBJECT_MISSING, reply.message or "Something is missing.")
-        if reply.status == "refuse":
-            raise Lmm3dpError(ErrorCode.NOT_UNDERSTOOD, reply.message or "The model refuses this.")
-        if reply.status == "needs_skill" and reply.skill:
-            raise SkillMissing(Proposal(**reply.skill.model_dump(), instruction=task.instruction))
-        return Plan(tuple(reply.steps), reply.message)
 
     def summarise(self, lesson: Lesson, cancel: Event) -> str:
         return self._model.ask("lesson", LessonReply, cancel, lesson=lesson).lesson
@@ -65,3 +79,13 @@ class LmmPlanner:
             problem = f"The model does not understand it: {reply.unclear.strip()}"
             raise Lmm3dpError(ErrorCode.NOT_UNDERSTOOD, problem)
         return Reading(reply.lesson.strip() or correction.text)
+
+
+def _as_plan(reply: PlanReply, task: Task) -> Plan:
+    if reply.status == "missing":
+        raise Lmm3dpError(ErrorCode.OBJECT_MISSING, reply.message or "Something is missing.")
+    if reply.status == "refuse":
+        raise Lmm3dpError(ErrorCode.NOT_UNDERSTOOD, reply.message or "The model refuses this.")
+    if reply.status == "needs_skill" and reply.skill:
+        raise SkillMissing(Proposal(**reply.skill.model_dump(), instruction=task.instruction))
+    return Plan(tuple(reply.steps), reply.message)

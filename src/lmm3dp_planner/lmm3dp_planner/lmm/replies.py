@@ -34,12 +34,15 @@ class PlanReply(Schema):
     steps: list[Sentence]
     message: Prose
     skill: NeededSkill | None
+    keep_holding: bool
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _skill_may_be_left_out(cls, fields: dict[str, object]) -> dict[str, object]:
+    def _the_last_may_be_left_out(cls, fields: dict[str, object]) -> dict[str, object]:
         """A default would do, but strict servers want every property required."""
-        return {"skill": None} | fields
+        done = str(fields.get("status")).strip().lower() == "done"
+        keeps = done if fields.get("keep_holding") is None else fields["keep_holding"]
+        return {"skill": None} | fields | {"keep_holding": keeps}
 
     @pydantic.model_validator(mode="after")
     def _consistent(self) -> "PlanReply":
