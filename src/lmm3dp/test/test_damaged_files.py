@@ -1,6 +1,7 @@
 """A file that makes no sense is refused by name, never with a traceback."""
 
 import json
+import re
 import shutil
 import struct
 from pathlib import Path
@@ -13,6 +14,7 @@ from lmm3dp.paths import SETTINGS
 from lmm3dp_core.checkpoints import Lineage, load_history
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import read_yaml
+from lmm3dp_core.kitchen_folder import kitchen_folder
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
 from lmm3dp_learning.demonstration import INDEX_FILE, load_demonstration, load_outline
@@ -20,6 +22,8 @@ from lmm3dp_perception.config import FieldConfig
 from lmm3dp_perception.weights import Weights, save_weights
 from lmm3dp_planner.journal import EVENTS_FILE, Journal, new_run_folder, recorded_runs
 from lmm3dp_planner.memory import Memory, new_lesson
+from lmm3dp_sim.blueprint import entrances
+from lmm3dp_sim.catalogue import load_kitchen
 from lmm3dp_sim.object_files import load_object
 from lmm3dp_sim.scenario import load_scenarios
 from lmm3dp_web.reports.run_page import run_page
@@ -127,6 +131,15 @@ def test_a_memory_whose_schema_is_no_text():
     memory.path.write_bytes(memory.path.read_bytes().replace(b"CREATE TABLE", b"CREATE \xaeABLE"))
     with pytest.raises(Lmm3dpError, match="move it away"):
         memory.lessons()
+
+
+def test_furniture_whose_pose_is_no_number(tmp_path):
+    shutil.copytree(kitchen_folder("lab"), tmp_path / "mine", ignore=shutil.ignore_patterns("ch*"))
+    file = tmp_path / "mine" / "scene.xml"
+    file.write_text(re.sub('(<body name="oven")[^>]*', r'\1 euler="0 0 nan"', file.read_text()))
+    with pytest.raises(Lmm3dpError, match="the pose of oven has nan"):
+        entrances(load_kitchen(str(file.parent)))
+    assert entrances(load_kitchen("lab")).keys() == {"microwave", "shelf"}
 
 
 def test_an_object_whose_thickness_is_rounded_away(written):

@@ -146,6 +146,7 @@ def _instruct(trial: Trial, rig: Rig, journal: Journal) -> TaskResult | None:
         critic=options.critic,
         remember=False,
         lacked_skills=partial(skills_lacked_by, trial.checkpoint),
+        checkpoint=lambda: trial.checkpoint,
     )
     return (loop.first_plan if task.plan_only else loop.run)(task.instruction, journal=journal)
 

@@ -111,6 +111,10 @@ def _problems(spec: mujoco.MjSpec, kitchen: Kitchen) -> list[str]:
         for name in (UNIT, *kitchen.variation.movable)
         if spec.body(name) is None
     ]
+    for part in (*spec.bodies, *spec.frames, *spec.geoms, *spec.sites):
+        turns = (part.quat, part.alt.euler, part.alt.axisangle, part.alt.xyaxes, part.alt.zaxis)
+        if not np.isfinite(np.concatenate([part.pos, *turns])).all():
+            problems.append(f"the pose of {part.name or 'a part'} has nan or inf; give numbers")
     for place in (COUNTER, *kitchen.places):
         site = spec.site(f"place/{place}")
         if site is None or site.type != mujoco.mjtGeom.mjGEOM_BOX:
