@@ -187,8 +187,7 @@ class Sitting:
         self._desk.update(heading="Training")
         self._desk.begin(
             Stage.TRAINING,
-            "The first training also makes the old skills' demonstrations again. "
-            "You may close this page, and come back.",
+            "This takes minutes. You may close the page, and come back.",
             choices={QUIT: "Interrupt"},
         )
         with self._studio.training() as run:

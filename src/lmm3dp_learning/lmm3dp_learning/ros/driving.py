@@ -24,7 +24,7 @@ _REFUSALS = {
 
 
 class Driving:
-    """Until `close` it always has a goal, so that /stop has something to end."""
+    """Until `close`, each goal is followed by the next, so that /stop has something to end."""
 
     def __init__(self, executor: ActionLink, targets: Publisher, robot: RobotProfile) -> None:
         self._executor, self._targets, self._robot = executor, targets, robot
@@ -53,8 +53,9 @@ class Driving:
             goal = MoveToKeyframe.Goal(keyframe=to_keyframe(move.keyframe), obstacles=obstacles)
         else:
             goal = MoveToKeyframe.Goal(follow=True)
-            self._is_open = read_robot_state(self._executor.node, self._robot).gripper_open
         self._sent, self._move, self._resting = send_goal(self._executor, goal), move, None
+        if not move:
+            self._is_open = read_robot_state(self._executor.node, self._robot).gripper_open
 
     def _conclude(self) -> None:
         try:
