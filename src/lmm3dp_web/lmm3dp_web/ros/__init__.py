@@ -25,13 +25,15 @@ def open_site(
     """With Stop, the run page and the reports. Close it before the node goes."""
 
     def stop() -> str:
+        tasks.withdraw()
         on_stop()
         return trigger(node, STOP)
 
     for name in (STOP, RECOVER):
         link(node, Trigger, name)  # now, so that a stop does not wait for discovery
+    tasks = Tasks(node)
     site = Site(port, stop, home)
-    tasks, lessons = Tasks(node), Lessons(node, site)
+    lessons = Lessons(node, site)
     scene = LiveScene(node, settings, site, tasks.skill_is_running)
     show_cameras(node, settings, site)
     add_report_pages(site)

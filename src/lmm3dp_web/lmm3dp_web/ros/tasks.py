@@ -31,7 +31,7 @@ class Tasks:
         self._run_task = ActionLink(node, RunTask, RUN_TASK)
         self._confirm = ServiceLink(node, ConfirmStep, "/confirm_step")
         self._find = ServiceLink(node, FindThings, "/find_things")
-        self._task = TaskState()
+        self._task, self._cancel = TaskState(), Event()
         self._found, self._found_in_place = FoundThings(), False
         self._busy: set[str] = set()  # the actions that have a goal
         node.create_subscription(TaskState, "/planner/state", self._note_task, LATCHED)
@@ -62,6 +62,7 @@ class Tasks:
 
     def send(self, instruction: str) -> None:
         """Returns once the planner has taken it up. Its state then tells the rest."""
+        cancel = self._cancel
         wait_until(lambda: self._task.phase or RUN_TASK not in self._busy, TIDYING_TIME)
         goal = RunTask.Goal(instruction=as_text(instruction), client=self._client)
         before = self._task.run
@@ -69,7 +70,7 @@ class Tasks:
 
         def follow() -> None:
             try:
-                ended.set_result(call_action(self._run_task, goal, Event(), TASK_TIMEOUT).result)
+                ended.set_result(call_action(self._run_task, goal, cancel, TASK_TIMEOUT).result)
             except Lmm3dpError as error:
                 ended.set_exception(error)
 
@@ -80,6 +81,11 @@ class Tasks:
             )
         if ended.done() and not ended.result().run:
             raise_if_failed(ended.result())
+
+    def withdraw(self) -> None:
+        """Cancels what has been sent so far. /stop would miss a task that is still on its way."""
+        cancel, self._cancel = self._cancel, Event()
+        cancel.set()
 
     def confirm(self, decision: str, step: str) -> None:
         ask(self._confirm, ConfirmStep.Request(decision=as_text(decision), step=as_text(step)))

@@ -129,16 +129,25 @@ function ago(seconds) {
   return seconds < 60 ? "" : `Found ${Math.round(seconds / 60)} min ago. `;
 }
 
-/** What is refused stays in its field, to be mended. */
-async function send(field, path, key) {
-  const sent = field.value, answer = await post(path, { [key]: sent });
-  if (answer.ok && field === correction && field.value === sent) field.value = "";
-  if (answer.ok) field.dataset.offered = field.value;
+/** The instruction stays in its field, to be mended or run again. */
+async function run() {
+  const sent = instruction.value, answer = await post("/run/task", { instruction: sent });
+  if (answer.ok) {
+    instruction.dataset.offered = sent;
+    $("run").querySelector("button").disabled = true; // until the state is next drawn
+    drawn.delete(drawTask);
+  }
   return answer;
 }
 
-act($("run"), () => send(instruction, "/run/task", "instruction"), $("run-answer"));
-act($("correct"), () => send(correction, "/run/correct", "correction"), $("correct-answer"));
+async function correct() {
+  const sent = correction.value, answer = await post("/run/correct", { correction: sent });
+  if (answer.ok && correction.value === sent) correction.value = "";
+  return answer;
+}
+
+act($("run"), run, $("run-answer"));
+act($("correct"), correct, $("correct-answer"));
 act($("find"), () => post("/run/find"), $("find-answer"));
 act($("recover"), () => post("/run/recover"), $("task-answer"));
 for (const decision of ["approve", "abort"]) {
