@@ -23,6 +23,8 @@ _ARRIVED = 0.05  # radians
 # How far short of its keyframe a straight move may be stopped. A pull aims up to 5 cm past a hard
 # stop. An empty hand that sweeps a lever over, and then withdraws along it, aims up to 11.
 _SLACK_OF_A_GRIP, _SLACK_OF_A_PUSH = 0.08, 0.15
+# Along the fingers' travel, where the hand tries again if a fixed handle is off its centre.
+_SIDESTEPS = (0.007, -0.007, 0.014, -0.014)
 
 
 class Executor:
@@ -36,7 +38,7 @@ class Executor:
 
     def move_to_keyframe(self, keyframe: Keyframe, cloud: Array, cancel: Event) -> None:
         self._check_workspace(keyframe.pose)
-        motion, start = self._settings.motion, self._arm.state()
+        start = self._arm.state()
         if keyframe.avoid_collisions:
             self._move_freely(self._plan_free(start, keyframe.pose, cloud), cancel)
         else:
@@ -51,7 +53,7 @@ class Executor:
         if keyframe.gripper_open and not start.gripper_open:
             self._gripper.open(cancel)
         elif not keyframe.gripper_open and start.gripper_open:
-            self._gripper.close(motion.grasp_force, cancel, motion.contact_stop_force)
+            self._close([] if keyframe.avoid_collisions else list(_SIDESTEPS), cancel)
 
     def go_home(self, cloud: Array, cancel: Event) -> None:
         """Clear the front camera's view. The gripper stays as it is."""
@@ -60,6 +62,18 @@ class Executor:
             self._move_freely(
                 self._planner.plan_free(start, home, self._split(cloud, start)), cancel
             )
+
+    def _close(self, sidesteps: list[float], cancel: Event) -> None:
+        motion, hand = self._settings.motion, self._robot.tcp_pose(self._arm.state().joints)
+        while True:
+            try:
+                self._gripper.close(motion.grasp_force, cancel, motion.contact_stop_force)
+                return
+            except Lmm3dpError as error:
+                if error.code != ErrorCode.GRASP_MISSED or not sidesteps:
+                    raise
+            aside = hand @ Pose.from_xyzw([0, sidesteps.pop(0), 0])
+            self._move_straight(self._arm.state(), aside, cancel)
 
     def _plan_free(self, start: RobotState, goal: Pose, cloud: Array) -> Trajectory:
         obstacles = self._split(cloud, start)

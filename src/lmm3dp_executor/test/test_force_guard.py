@@ -1,5 +1,6 @@
 """What stops a move or the fingers, by itself and on the simulated arm."""
 
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
@@ -71,6 +72,20 @@ def test_near_a_singularity_a_move_stops_and_only_a_planned_one_leads_out():
     assert world.arm.positions == pytest.approx(stopped, abs=1e-3)
     executor.go_home(FAR_AWAY, Event())
     assert CELL.robot.is_home(world.arm.positions)
+
+
+@pytest.mark.parametrize("offset", [0.011, 0.017])
+def test_a_hand_a_little_off_a_fixed_handle_finds_its_middle(offset):
+    world = World(CELL, Scenario(), 0)
+    executor = direct_executor(CELL, world)
+    approach, grip, *_ = demonstrate(world.true_state, "open", "right_drawer")
+    aside = offset * grip.pose.rotation.apply([0, 1, 0])
+    for keyframe in (approach, grip):
+        moved = replace(keyframe, pose=keyframe.pose.translated(aside))
+        executor.move_to_keyframe(moved, FAR_AWAY, Event())
+    assert world.robot_state().holding
+    assert world.true_state.tcp_pose().distance_to(grip.pose) < 0.006
+    assert np.linalg.norm(world.arm.external_force) < CELL.motion.contact_stop_force
 
 
 def test_fingers_that_push_the_arm_open_again():

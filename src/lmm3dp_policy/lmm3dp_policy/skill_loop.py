@@ -1,7 +1,7 @@
 """Runs one skill: observe, predict a keyframe, move, until the policy says that it was the last."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 from typing import Protocol
 
@@ -17,6 +17,8 @@ from lmm3dp_policy.policy import Decision
 
 _GRASP_ATTEMPTS = 2
 _BACK_OFF, _TUG, _UNMOVED = 0.1, 0.015, 0.005
+# In the hand's frame. A planned keyframe only leads up to a contact, so a pose nearby will do.
+_NEARBY = ([0, 0, -0.03], [0, 0.025, -0.015], [0, -0.025, -0.015])
 # After these the arm and its sensors still work, so it can get out of the camera's way.
 _RECOVERABLE = {
     ErrorCode.GRASP_MISSED,
@@ -115,7 +117,7 @@ class SkillLoop:
                     "put it where the cameras see it.",
                 )
             _refuse_a_drop(instruction, decision.keyframe, field.robot)
-            self._mover.move_to_keyframe(decision.keyframe, field.cloud, cancel)
+            self._move(decision.keyframe, field, cancel)
             before, field = field.robot, self._perception.observe(not decision.is_last)
             progress.moved, progress.in_contact = True, not decision.keyframe.avoid_collisions
             if field.robot.holding and not before.holding:
@@ -130,6 +132,23 @@ class SkillLoop:
             f"{instruction!r} had not ended after {self._settings.max_keyframes} keyframes; "
             "is it a taught skill?",
         )
+
+    def _move(self, keyframe: Keyframe, field: FeatureField, cancel: Event) -> None:
+        nearby = list(_NEARBY) if keyframe.avoid_collisions else []
+        goal = keyframe
+        while True:
+            try:
+                self._mover.move_to_keyframe(goal, field.cloud, cancel)
+                return
+            except Lmm3dpError as error:
+                if error.code != ErrorCode.NO_MOTION_PLAN or not nearby or self._has_left(field):
+                    raise
+            goal = replace(keyframe, pose=keyframe.pose @ Pose.from_xyzw(nearby.pop(0)))
+
+    def _has_left(self, field: FeatureField) -> bool:
+        """An arm that set out and was stopped has met something, and must not try again."""
+        now = self._perception.observe(with_features=False)
+        return self._hand(now).distance_to(self._hand(field)) > _UNMOVED
 
     def _observe_from_home(self, cancel: Event) -> FeatureField:
         field = self._perception.observe(with_features=True)

@@ -88,6 +88,38 @@ def test_a_full_hand_goes_to_a_spot_with_no_landmark(monkeypatch):
     assert cell.run() == ErrorCode.NONE
 
 
+class Cramped(Cell):
+    """Has no plan for its first planned moves, or sets out on them and is stopped."""
+
+    def __init__(self, refusals, sets_out=False):
+        super().__init__()
+        self.refusals, self.sets_out, self.goals = refusals, sets_out, []
+
+    def observe(self, with_features):
+        field = super().observe(with_features)
+        field.robot.joints[0] += 0.3 * bool(self.sets_out and self.goals)
+        return field
+
+    def move_to_keyframe(self, keyframe, cloud, cancel):
+        if keyframe.avoid_collisions:
+            self.goals.append(keyframe.pose)
+            if len(self.goals) <= self.refusals:
+                raise Lmm3dpError(ErrorCode.NO_MOTION_PLAN, "")
+        super().move_to_keyframe(keyframe, cloud, cancel)
+
+
+def test_an_approach_with_no_plan_is_made_to_a_pose_nearby():
+    cell = Cramped(refusals=2)
+    assert cell.run() == ErrorCode.NONE
+    assert 0.01 < cell.goals[-1].distance_to(ANYWHERE) < 0.035
+    assert Cramped(refusals=4).run() == ErrorCode.NO_MOTION_PLAN
+
+
+def test_an_approach_that_met_something_is_not_tried_again():
+    cell = Cramped(refusals=1, sets_out=True)
+    assert (cell.run(), len(cell.goals)) == (ErrorCode.NO_MOTION_PLAN, 1)
+
+
 def test_a_skill_that_does_not_end_is_cut_off():
     cell = Cell(ends=False)
     assert cell.run() == ErrorCode.SKILL_DID_NOT_END
