@@ -206,3 +206,16 @@ def test_turning_a_scene_keeps_it_where_it_was_in_the_keyframes_frame(cached):
     turned = augment(batch._replace(turns_freely=torch.ones(4, dtype=bool)), Augmentation())
     assert (turned.geometry.points - batch.geometry.points).abs().max() > 0.3
     assert torch.allclose(in_keyframe(turned), in_keyframe(batch), atol=1e-5)
+
+
+def test_a_scene_can_turn_under_a_hand_that_has_not_set_out(cached):
+    torch.manual_seed(0)
+    batch = KeyframeDataset(cached, SMALL).batch([0, 1], np.random.default_rng(0))
+    config = Augmentation(turn_degrees=90, turn_under_hand=True, hand_jitter=False)
+    before, after = batch.labels, augment(batch, config).labels
+    to_target = [each.anchor - each.hand_position for each in (before, after)]
+    turn = [each.hand_rotation.mT @ each.rotation for each in (before, after)]
+    assert torch.allclose(to_target[0][0], to_target[1][0], atol=1e-5)
+    assert torch.equal(before.hand_rotation[0], after.hand_rotation[0])
+    assert not torch.allclose(turn[0][0], turn[1][0], atol=0.01)
+    assert torch.allclose(turn[0][1], turn[1][1], atol=1e-5)

@@ -53,12 +53,20 @@ def _move(batch: Batch, config: Augmentation) -> Batch:
         flat = points.reshape(len(points), -1, 3)
         return (flat @ turn.mT + shift[:, None]).view(points.shape)
 
+    hand_position, hand_rotation = move(labels.hand_position), turn @ labels.hand_rotation
+    if config.turn_under_hand:
+        # Else the hand's home gives the turn away, and the policy need not look at the target.
+        stays = (labels.step == 0) & ~labels.holding.bool()
+        unturned = move(labels.anchor) + labels.hand_position - labels.anchor
+        hand_position = torch.where(stays[:, None], unturned, hand_position)
+        hand_rotation = torch.where(stays[:, None, None], labels.hand_rotation, hand_rotation)
+
     offsets = (geometry.offsets.flatten(1, 2).float() @ turn.mT).view(geometry.offsets.shape)
     return batch._replace(
         geometry=geometry._replace(points=move(geometry.points), offsets=offsets),
         labels=labels._replace(
-            hand_position=move(labels.hand_position),
-            hand_rotation=turn @ labels.hand_rotation,
+            hand_position=hand_position,
+            hand_rotation=hand_rotation,
             position=move(labels.position),
             rotation=turn @ labels.rotation,
             anchor=move(labels.anchor),

@@ -16,6 +16,7 @@ class Augmentation(StrictModel):
     # alike, and if the hand turns with an object.
     turn_degrees: float = Field(8, ge=0, le=180)
     free_turn_degrees: float = Field(180, ge=0, le=180)
+    turn_under_hand: bool = False  # at a skill's start, an empty hand does not turn along
     shift: NonNegativeFloat = 0.007  # metres, at most, along each axis
     hand_jitter: bool = True
     decoys: NonNegativeInt = 3
