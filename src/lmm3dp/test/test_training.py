@@ -209,7 +209,7 @@ def test_turning_a_scene_keeps_it_where_it_was_in_the_keyframes_frame(cached):
 
 
 def test_a_scene_can_turn_under_a_hand_that_has_not_set_out(cached):
-    torch.manual_seed(0)
+    torch.manual_seed(1)
     batch = KeyframeDataset(cached, SMALL).batch([0, 1], np.random.default_rng(0))
     config = Augmentation(turn_degrees=90, turn_under_hand=True, hand_jitter=False)
     before, after = batch.labels, augment(batch, config).labels

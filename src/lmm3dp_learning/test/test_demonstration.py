@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from lmm3dp_core.errors import Lmm3dpError
+from lmm3dp_core.wordings import reword
 from lmm3dp_learning.demonstration import (
     find_demonstrations,
     load_demonstration,
     save_demonstration,
 )
-from lmm3dp_learning.wordings import reword
 
 # Written by format version 1. It must open in every later release, so it is never regenerated.
 VERSION_1 = Path(__file__).parent / "demonstration_v1"
