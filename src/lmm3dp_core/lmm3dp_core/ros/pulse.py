@@ -19,6 +19,7 @@ from lmm3dp_core.ros.threads import on_spin_thread, wait_until
 RUN_TASK, RUN_SKILL, MOVE_TO_KEYFRAME = "/run_task", "/run_skill", "/move_to_keyframe"
 COMPUTE_FEATURE_FIELD, STOP, RECOVER = "/compute_feature_field", "/stop", "/recover"
 TARGET = "/executor/target"
+STOPPED = "/stop/_called"  # for whoever moves the arm by a series of goals
 # One for each node that a moving arm depends on.
 VITAL = (RUN_TASK, RUN_SKILL, MOVE_TO_KEYFRAME, COMPUTE_FEATURE_FIELD, STOP)
 
@@ -53,12 +54,12 @@ class Watch:
     """Follows whoever serves `name`. A server that never announced itself is never lost."""
 
     def __init__(self, node: Node, name: str) -> None:
-        self.losses, self.servers = 0, 0
+        self.losses, self.servers, self.heard = 0, 0, False
         self.on_loss: list[Callable[[str], None]] = []  # run on the spin thread
         self._name = name
         events = SubscriptionEventCallbacks(liveliness=self._changed)
         self.subscription = node.create_subscription(
-            Empty, f"{name}/_alive", lambda _: None, _QOS, event_callbacks=events
+            Empty, f"{name}/_alive", self._note_beat, _QOS, event_callbacks=events
         )
 
     @property
@@ -68,6 +69,9 @@ class Watch:
     @property
     def dead(self) -> bool:
         return self.losses > 0 and not self.alive
+
+    def _note_beat(self, _beat: Empty) -> None:
+        self.heard = True
 
     def _changed(self, info: QoSLivelinessChangedInfo) -> None:
         lost = info.alive_count_change < 0 or info.not_alive_count_change > 0
@@ -98,7 +102,8 @@ def while_alive(node: Node, client: str, cancel: Event) -> Iterator[Watch]:
             f"The goal's `client`, {client[:80]!r}, is no name for a topic. Leave it empty.",
         ) from None
     try:
-        if not wait_until(lambda: pulse.alive, CLIENT_TIMEOUT, cancel) and not cancel.is_set():
+        # Fast DDS tells only a node's first subscription that a publisher is alive.
+        if not wait_until(lambda: pulse.heard, CLIENT_TIMEOUT, cancel) and not cancel.is_set():
             raise Lmm3dpError(
                 ErrorCode.NODE_UNAVAILABLE,
                 f"Nothing publishes {client}/_alive, so the goal has not begun. Send it again, "

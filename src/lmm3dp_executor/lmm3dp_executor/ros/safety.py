@@ -7,13 +7,22 @@ from threading import Event
 
 from action_msgs.srv import CancelGoal
 from rclpy.node import Node
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.roles import when_vacated
 from lmm3dp_core.ros import ServiceLink, call_service, read_settings, run_node, serve, wait_until
 from lmm3dp_core.ros.clients import STARTUP_TIMEOUT
-from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, RECOVER, RUN_SKILL, RUN_TASK, STOP, watch
+from lmm3dp_core.ros.pulse import (
+    MOVE_TO_KEYFRAME,
+    RECOVER,
+    RUN_SKILL,
+    RUN_TASK,
+    STOP,
+    STOPPED,
+    watch,
+)
 from lmm3dp_executor.ros.recovery import Recovery
 
 CONFIRM_TIMEOUT = 1.0
@@ -31,9 +40,10 @@ def _start(node: Node) -> None:
         ServiceLink(node, CancelGoal, f"{action}/_action/cancel_goal")
         for action in (RUN_TASK, RUN_SKILL, MOVE_TO_KEYFRAME, robot.arm_action)
     )
-    recovery = Recovery(node, robot)
+    recovery, stopped = Recovery(node, robot), node.create_publisher(Empty, STOPPED, 1)
 
     def stop(_request: Trigger.Request, response: Trigger.Response) -> None:
+        stopped.publish(Empty())
         for caller in callers:
             if caller.server_is_ready():
                 caller.client.call_async(EVERY_GOAL)
