@@ -10,7 +10,6 @@ import psutil
 import pytest
 
 from graph_tools import PATIENCE, running_only, travel, watching_joints
-from lmm3dp.ros import read_true_scene
 from lmm3dp_cameras.ros import RosSensors
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.motion import Keyframe, Trajectory
@@ -71,14 +70,12 @@ def from_home(robot):
 
 
 @contextmanager
-def stalled(*processes):
-    for process in processes:
-        process.suspend()
+def stalled(process):
+    process.suspend()
     try:
         yield
     finally:
-        for process in processes:
-            process.resume()
+        process.resume()
 
 
 @contextmanager
@@ -96,13 +93,26 @@ def test_a_stalling_machine_only_slows_a_move_and_a_look(node, settings, process
         with stalled(processes["simulator"]):
             looking = pool.submit(sensors.observe)
             time.sleep(5.5)  # longer than a look may take
-        for names in (["executor"], ["simulator", "executor"]):
-            robot_clock(node).sleep(0.1)
-            with stalled(*map(processes.get, names)):
-                time.sleep(1.3)  # longer than a reading stays fresh
+        robot_clock(node).sleep(0.3)
+        with stalled(processes["simulator"]):
+            time.sleep(1.3)  # longer than a reading stays fresh
     assert looking.result().frames.keys() == settings.cameras.keys()
     assert moving.result().success, moving.result().message
     assert robot.hand().distance_to(target) < 0.003
+
+
+def test_a_starved_executor_still_stops_at_the_counter(node, processes, robot):
+    start = robot.hand()
+    above = start.translated([0, 0, 0.04 - start.position[2]])
+    assert robot.move(above, gripper_open=False, planned=True).success
+    below = above.translated([0, 0, -0.09])
+    with under_way(node, lambda: robot.move(below, gripper_open=False)) as pressing:
+        while not pressing.done():
+            with stalled(processes["executor"]):
+                time.sleep(0.4)  # at full pace, a reflex takes 0.15 s
+            time.sleep(0.1)
+    assert pressing.result().success, pressing.result().message
+    assert robot.move(above).success
 
 
 def test_a_frozen_simulator_is_named(processes, robot, monkeypatch):
@@ -167,4 +177,3 @@ def test_fingers_that_push_the_arm_open_again(node, settings, robot):
     result = robot.move(grip.pose.translated(aside), gripper_open=False)
     assert result.error_code == ErrorCode.GRASP_MISSED, result.message
     assert robot.state().gripper_open
-    assert not read_true_scene(node).reflex

@@ -37,7 +37,7 @@ from lmm3dp_core.ros.services import inject_fault
 from lmm3dp_interfaces.action import RunTask
 
 DUCK = "Put the duck in the sink."
-HALTING_TIME, AT_REST = 0.5, 0.002
+HALTING_TIME, AT_REST, JOINT_STATE_PERIOD = 0.5, 0.002, 0.03
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -91,14 +91,21 @@ def faucet(node):
 
 @contextmanager
 def halting(node, settings):
-    """From the start of the block, the arm has half a second to stand still, and must keep hold."""
+    """From the start of the block, the arm has half a second to stand still, and must keep hold.
+
+    That is simulated time, told by the count of joint states.
+    """
     states = []
+
+    def since(moment):
+        return [state.position[:7] for state in states if seconds(state.header.stamp) > moment]
+
     with subscribed(node, JointState, "/joint_states", states.append, 100):
         assert wait_until(lambda: states, PATIENCE)
         asked = time.time()
         yield
-        assert wait_until(lambda: seconds(states[-1].header.stamp) > asked + 3, PATIENCE)
-    late = [s.position[:7] for s in states if seconds(s.header.stamp) > asked + HALTING_TIME]
+        assert wait_until(lambda: len(since(asked)) > 3 / JOINT_STATE_PERIOD, PATIENCE)
+    late = since(asked)[round(HALTING_TIME / JOINT_STATE_PERIOD) :]
     assert travel(late) < AT_REST
     assert np.abs(states[0].velocity).max() > 0.01, "the arm was not moving"
     assert read_robot_state(node, settings.robot).holding

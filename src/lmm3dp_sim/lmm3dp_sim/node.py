@@ -1,16 +1,16 @@
 """The simulator node: a world behind the drivers' topics and actions, in real time if it can."""
 
-import time
 from threading import Lock
 
+import numpy as np
 from rclpy.node import Node
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError, unknown_name
 from lmm3dp_core.ros import read_parameter, read_settings, run_node, serve, wait_until
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.srv import InjectFault, ReadTrueScene
-from lmm3dp_sim.franka import CONTROL_PERIOD
 from lmm3dp_sim.judge import SETTLING_TIME, true_scene
+from lmm3dp_sim.pace import Pace
 from lmm3dp_sim.ros.arm import ArmController
 from lmm3dp_sim.ros.cameras import CameraDriver, publish_frames
 from lmm3dp_sim.ros.controller_manager import ControllerManager
@@ -20,7 +20,6 @@ from lmm3dp_sim.ros.state import StateBroadcaster
 from lmm3dp_sim.scenario import starting_scenario
 from lmm3dp_sim.world import World
 
-MAX_LAG = 0.2  # seconds; what a busy machine loses beyond this is not made up
 SETTLING_TIMEOUT = 120.0
 
 
@@ -51,7 +50,7 @@ def _simulate(node: Node) -> None:
     serve(node, InjectFault, "~/inject_fault", faults.inject)
     serve(node, ReadTrueScene, "~/true_scene", lambda _, reply: _describe(world, lock, reply))
 
-    due = time.monotonic()
+    pace, arm = Pace(), world.arm
     try:
         while True:
             with lock:
@@ -59,10 +58,8 @@ def _simulate(node: Node) -> None:
             state.publish()
             for camera in cameras.values():
                 camera.publish_if_due(world.time)
-            now = time.monotonic()
-            due = max(due + CONTROL_PERIOD, now - MAX_LAG)
-            # Never in a burst: the executor must get the time to answer a rising force.
-            time.sleep(max(due - now, CONTROL_PERIOD / 2))
+            share = float(np.linalg.norm(arm.external_force)) / arm.reflex_force
+            pace.rest(arm.moving or world.gripper.moving, share)
     finally:
         world.close()
 
