@@ -5,13 +5,23 @@ from queue import Queue
 from threading import Event
 
 import pytest
+from visualization_msgs.msg import MarkerArray
 
 from chat_server import ChatServer, following, plan
 from graph_tools import PATIENCE, running_only
 from lmm3dp_core.errors import ErrorCode
-from lmm3dp_core.ros import GoalServer, call_action, call_service, connect_action, connect_service
+from lmm3dp_core.ros import (
+    GoalServer,
+    call_action,
+    call_service,
+    connect_action,
+    connect_service,
+    subscribed,
+)
+from lmm3dp_core.ros.messages import LATCHED
 from lmm3dp_interfaces.action import RunSkill, RunTask
-from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan
+from lmm3dp_interfaces.msg import FoundThings, TaskState
+from lmm3dp_interfaces.srv import ConfirmStep, CorrectPlan, FindThings
 from lmm3dp_planner.memory import Memory
 
 STEPS = ("open the left drawer", "turn on the faucet")
@@ -24,6 +34,10 @@ class Graph:
         self.run_task = connect_action(node, RunTask, "/run_task")
         self._confirm = connect_service(node, ConfirmStep, "/confirm_step")
         self._correct = connect_service(node, CorrectPlan, "/correct_plan")
+        self._find = connect_service(node, FindThings, "/find_things")
+
+    def find_things(self):
+        return call_service(self._find, FindThings.Request(), Event(), PATIENCE)
 
     def _run_skill(self, goal, *_):
         self.skills_run.append(goal.instruction)
@@ -101,3 +115,30 @@ def test_bad_requests_are_named(graph):
     assert "not waiting" in graph.decide("approve").message
     assert "choose from: abort, approve" in graph.decide("yes").message
     assert graph.correct(" ").error_code == ErrorCode.BAD_CONFIGURATION
+
+
+def latest(node, message_type, topic):
+    """As a subscriber gets it that has missed every message."""
+    got = Queue()
+    with subscribed(node, message_type, topic, got.put, LATCHED):
+        return got.get(timeout=PATIENCE)
+
+
+def test_a_late_subscriber_gets_the_task_and_the_things_found(graph, node):
+    graph.model.answer = following(*STEPS)
+    graph.start("Make a mess.")
+    graph.held()
+    assert graph.find_things().error_code == ErrorCode.BUSY
+    state = latest(node, TaskState, "/planner/state")
+    assert (state.instruction, state.phase) == ("Make a mess.", "confirming")
+    assert tuple(state.plan) == STEPS
+    graph.cancel.set()
+    result, state = graph.result(), latest(node, TaskState, "/planner/state")
+    assert (state.run, state.phase, state.outcome) == (result.run, "", "cancelled")
+
+    things = graph.find_things().things
+    (duck,) = (thing for thing in things if thing.name == "duck")
+    assert (duck.place, duck.step) == ("counter", "grasp the duck")
+    assert latest(node, FoundThings, "/planner/found").things == things
+    markers = latest(node, MarkerArray, "/planner/found_markers").markers
+    assert "duck" in [marker.text for marker in markers]

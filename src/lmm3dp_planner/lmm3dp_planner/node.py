@@ -109,11 +109,12 @@ def _start(node: Node) -> GoalServer:
         retention.prune()
 
     def find_things(_request: FindThings.Request, response: FindThings.Response) -> None:
-        read = reader().read  # `lmm` has not needed it before, and it is slow to load
+        if not eyes.locked():
+            reader()  # `lmm` has not loaded it yet, and a task must not wait for that
         if not eyes.acquire(blocking=False):
             raise Lmm3dpError(ErrorCode.BUSY, "A task is running. Look again once it has ended.")
         try:
-            found.show(read(sensors.observe()).sightings)
+            found.show(reader().read(sensors.observe()).sightings)
             response.things = found.latest
         finally:
             eyes.release()

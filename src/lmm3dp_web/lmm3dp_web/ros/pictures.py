@@ -20,7 +20,7 @@ from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.geometry import Pose
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import subscribed
-from lmm3dp_core.ros.messages import from_pose
+from lmm3dp_core.ros.messages import from_pose, seconds
 from lmm3dp_core.ros.robot_state import fresh_joints
 from lmm3dp_core.settings import CameraSettings, Settings
 from lmm3dp_perception.cloud import build_cloud
@@ -36,7 +36,7 @@ class Camera:
     def __init__(self, node: Node, settings: CameraSettings, site: Site, seen: Attention) -> None:
         self._node, self._settings, self._site, self._seen = node, settings, site, seen
         self.jpeg: bytes | None = None
-        self._data, self._stamp, self._size = b"", None, (0, 0)
+        self._data, self._stamp, self._size = b"", 0.0, (0, 0)
         self._arrived, self._problem = 0.0, ""
         site.repeat(self._listen, PICTURE_PERIOD, seen)
 
@@ -56,8 +56,8 @@ class Camera:
         self._data = b""
 
     def _take(self, image: Image) -> None:
-        stamp, self._stamp = self._stamp, image.header.stamp
-        if stamp == image.header.stamp and stamp.sec:  # a frozen driver repeats its last message
+        before, self._stamp = self._stamp, seconds(image.header.stamp)
+        if before and before == self._stamp:  # a frozen driver repeats its last message
             return
         try:
             picture = PIL.Image.fromarray(to_color(image))
