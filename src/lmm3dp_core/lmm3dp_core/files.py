@@ -81,7 +81,7 @@ class _Loader(yaml.BaseLoader):
             )
         return super().construct_document(node)
 
-    def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
+    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
         text = super().construct_scalar(node)
         if _NO_TEXT.search(text):
             raise yaml.MarkedYAMLError(None, None, "an escape is no character", node.start_mark)
