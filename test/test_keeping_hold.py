@@ -207,7 +207,9 @@ def test_a_second_graph_is_refused(up):
 
 def test_closing_the_terminal_of_a_task_cancels_it():
     terminal, inside = pty.openpty()
-    command, screen = ["setsid", "--ctty", *LMM3DP, "task", FAUCET], b""
+    # Under nohup, the task would inherit deafness to the hang-up.
+    in_terminal = ["setsid", "--ctty", "env", "--default-signal=HUP"]
+    command, screen = [*in_terminal, *LMM3DP, "task", FAUCET], b""
     task = subprocess.Popen(command, stdin=inside, stdout=inside, stderr=inside)
     os.close(inside)
     try:
