@@ -49,9 +49,15 @@ def build_relief(observation: Observation, workspace: Box, robot: RobotModel) ->
     for name in clouds:  # two cameras disagree by more than a surface is rough
         own = raised & (cameras == name)
         normals[own] = _normals(points[own]) if own.any() else 0
-    kept = (each[raised] for each in (points, normals, colors, measured, cameras))
-    worktop = points[np.abs(points[:, 2]) <= _LOWEST, :2]
-    return Relief(*kept, worktop=worktop, basin=_basin(points, colors, measured, cameras))  # type: ignore[misc]
+    return Relief(
+        points[raised],
+        normals[raised],
+        colors[raised],
+        measured[raised],
+        cameras[raised],
+        worktop=points[np.abs(points[:, 2]) <= _LOWEST, :2],
+        basin=_basin(points, colors, measured, cameras),
+    )
 
 
 def pieces(points: Array, among: Array, gap: float = TOUCHING) -> list[Array]:
@@ -75,8 +81,14 @@ def _basin(points: Array, colors: Array, measured: Array, cameras: Array) -> Rel
         return None
     clear_of_walls = Outline.around(points[floor[0]]).beyond(points) < -_LOWEST
     raised = clear_of_walls & (points[:, 2] > _LOWEST)
-    kept = (each[raised] for each in (points, np.zeros_like(points), colors, measured, cameras))
-    return Relief(*kept, worktop=points[floor[0], :2])  # type: ignore[misc]
+    return Relief(
+        points[raised],
+        np.zeros_like(points[raised]),
+        colors[raised],
+        measured[raised],
+        cameras[raised],
+        worktop=points[floor[0], :2],
+    )
 
 
 def _clouds(observation: Observation, workspace: Box, robot: RobotModel) -> dict[str, Cloud]:
