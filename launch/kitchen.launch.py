@@ -1,5 +1,8 @@
 """The node graph of `lmm3dp.graph`, for `ros2 launch`."""
 
+import shutil
+import sys
+import sysconfig
 from pathlib import Path
 
 from launch import Action, LaunchContext, LaunchDescription
@@ -17,7 +20,19 @@ from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from lmm3dp import graph
+
+def use_the_active_environment() -> None:
+    """A `ros2` from apt runs in the system's Python, which lacks the packages that pip gave us."""
+    prefix = Path(shutil.which("python3") or sys.executable).parents[1]
+    packages = sysconfig.get_path("purelib", "venv", {"base": str(prefix)})
+    if (prefix / "pyvenv.cfg").exists() and packages not in sys.path:
+        sys.path.insert(sys.path.index(sysconfig.get_path("stdlib")) + 1, packages)
+
+
+use_the_active_environment()
+
+from lmm3dp import graph  # noqa: E402
+from lmm3dp_core.roles import check_vacant  # noqa: E402
 
 # Ctrl-C reaches the nodes as it reaches launch, which may learn of their end first.
 RESTART_DELAY = 0.5
@@ -33,6 +48,7 @@ def start_graph(context: LaunchContext) -> list[Action]:
     }
     arguments = graph.resolve(given)
     graph.check_startable(arguments)
+    check_vacant(node.executable for node in graph.nodes(arguments) if node.vital)
     return [
         LogInfo(msg=graph.greeting(arguments)),
         *map(include_driver, graph.drivers(arguments)),

@@ -3,13 +3,19 @@
 import re
 import signal
 import sys
+import sysconfig
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
+from ament_index_python import get_package_share_directory
 
-from graph_tools import LMM3DP, NODE_NAMES, PATIENCE, Background, run_to_end
+from franka_msgs.srv import SetFullCollisionBehavior
+from graph_tools import LMM3DP, NODE_NAMES, PATIENCE, Background, run_to_end, running_only
 from lmm3dp.graph import ARGUMENTS
-from lmm3dp_core.ros import ActionLink
+from lmm3dp_core.ros import ActionLink, connect_service
+from lmm3dp_executor.ros.controllers import GRAVITY_COMPENSATION, Controllers
+from lmm3dp_executor.ros.start_arm import THRESHOLDS
 from lmm3dp_interfaces.action import RunTask
 
 # Not `launch`: the top-level folder of that name imports as an empty package.
@@ -18,6 +24,8 @@ pytestmark = pytest.mark.skipif(
 )
 
 LAUNCH = ["ros2", "launch", "lmm3dp", "kitchen.launch.py"]
+CELL = ["robot:=franka", "robot_ip:=127.0.0.1", "motion_planner:=builtin"]
+CELL += ["front_serial:=012345", "wrist_serial:=_678"]
 
 
 def test_every_argument_is_described():
@@ -32,6 +40,18 @@ def test_a_misspelt_argument_is_named():
     assert ended.returncode == 1
     assert "unknown launch argument 'planer'" in ended.stdout + ended.stderr
     assert "process started" not in ended.stdout
+
+
+def test_a_python_outside_the_environment_can_read_the_launch_file():
+    """Such as the system's, in which a `ros2` from apt runs."""
+    path = Path(get_package_share_directory("lmm3dp"), "launch", "kitchen.launch.py")
+    program = (
+        "import runpy, sys, launch_ros.actions, launch_ros.parameter_descriptions;"
+        "sys.path = [each for each in sys.path if each != sys.argv[1]];"
+        "print(runpy.run_path(sys.argv[2])['generate_launch_description']())"
+    )
+    ended = run_to_end(sys.executable, "-Pc", program, sysconfig.get_path("purelib"), path)
+    assert "LaunchDescription" in ended.stdout, ended.stderr
 
 
 def test_the_graph_starts_and_stops_cleanly(node, tmp_path):
@@ -64,11 +84,12 @@ def generate_launch_description():
 """
 
 
-def test_a_real_cells_drivers_get_their_arguments(tmp_path, monkeypatch):
+@pytest.fixture
+def stand_ins(tmp_path, monkeypatch):
     """Programs that only say what they were given stand in front of any real drivers."""
     files = {
         "lib/realsense2_camera/realsense2_camera_node": RECORDER,
-        "lib/controller_manager/spawner": RECORDER,
+        "lib/controller_manager/spawner": RECORDER.removesuffix("signal.pause()\n"),
         "share/franka_bringup/launch/franka.launch.py": BRINGUP,
     }
     index = "share/ament_index/resource_index/packages"
@@ -77,17 +98,33 @@ def test_a_real_cells_drivers_get_their_arguments(tmp_path, monkeypatch):
         (tmp_path / name).write_text(text)
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path), prepend=":")
-    cell = "robot:=franka robot_ip:=127.0.0.1 front_serial:=012345 wrist_serial:=_678"
-    command = [*LMM3DP, "up", *cell.split(), "nodes:=arm,cameras", "motion_planner:=builtin"]
-    with Background(command, tmp_path / "log") as launch:
+
+
+@pytest.fixture
+def controllers(node):
+    """The simulator, in the place of franka_ros2's controller manager."""
+    with running_only({"simulator"}, profile="fr3"):
+        connect_service(node, SetFullCollisionBehavior, THRESHOLDS)
+        yield Controllers(node, "fr3_arm_controller")
+
+
+def test_a_real_cell_does_not_start_without_its_thresholds(stand_ins, controllers):
+    ended = run_to_end(*LAUNCH, *CELL, "nodes:=arm")
+    assert "refused the reflex's thresholds" in ended.stdout
+
+
+def test_a_real_cells_drivers_get_their_arguments(stand_ins, controllers, tmp_path):
+    controllers.hand_to(None)
+    with Background([*LMM3DP, "up", *CELL, "nodes:=arm,cameras"], tmp_path / "log") as launch:
         launch.wait_for(lambda: launch.output.count("recorded") == 3)
-        launch.wait_for(lambda: "Run `calibrate`" in launch.output)
+        launch.wait_for(lambda: "calibrate`" in launch.output)
+        launch.wait_for(lambda: controllers.in_command() == controllers.holding)
     for expected in (
         "robot_type=fr3",
         "robot_ip=127.0.0.1",
         "load_gripper=true",
         "fr3_controllers.yaml",
-        "recorded fr3_arm_controller",
+        f"recorded fr3_arm_controller {GRAVITY_COMPENSATION} --inactive",
         "__node:=front -r __ns:=/camera .*camera_name: front .*serial_no: _012345",
         "__node:=wrist -r __ns:=/camera .*640x480x30 .*serial_no: _678 .*align_depth.enable: true",
     ):

@@ -12,6 +12,7 @@ from lmm3dp_core.observation import RobotState
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.settings import load_settings
 from lmm3dp_executor.builtin_planner import BuiltinPlanner
+from lmm3dp_executor.factory import has_moveit
 from lmm3dp_executor.obstacles import Obstacles, split_cloud
 
 CELL = load_settings(SETTINGS)
@@ -36,7 +37,8 @@ TABLE = block((0.2, -0.3, 0), (0.8, 0.3, 0))
 def planner(request, isolation):
     if request.param == "builtin":
         return BuiltinPlanner(CELL)
-    pytest.importorskip("moveit.planning", reason="needs moveit_py, which the ROS wheels lack")
+    if not has_moveit():
+        pytest.skip("needs moveit_py, which the ROS wheels lack")
     from lmm3dp_executor.ros.moveit_planner import MoveItPlanner
 
     return MoveItPlanner(CELL)
