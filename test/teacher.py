@@ -1,6 +1,7 @@
 """A person at the teaching page, who knows only what it shows."""
 
 import io
+import time
 
 import numpy as np
 from PIL import Image
@@ -46,9 +47,11 @@ class Teacher:
 
     def find(self, element, looks_right):
         """The middle of the largest patch whose red, green and blue (0 to 1) look right."""
-        pixels = np.array(Image.open(io.BytesIO(element.screenshot())).convert("RGB")) / 255
-        patches, count = ndimage.label(looks_right(*pixels.transpose(2, 0, 1)))
-        assert count, "it is not in the picture"
+        count, deadline = 0, time.monotonic() + PATIENCE / 1000
+        while not count:  # a picture may be still to come, or grey for being old
+            assert time.monotonic() < deadline, "it is not in the picture"
+            pixels = np.array(Image.open(io.BytesIO(element.screenshot())).convert("RGB")) / 255
+            patches, count = ndimage.label(looks_right(*pixels.transpose(2, 0, 1)))
         largest = 1 + np.bincount(patches.ravel())[1:].argmax()
         y, x = ndimage.center_of_mass(patches == largest)
         return {"x": x + 0.5, "y": y + 0.5}

@@ -123,7 +123,7 @@ class TestOnARunningGraph:
         assert sorted(path.name for path in collection.root.iterdir()) == [".dropped", "001"]
         assert load_outline(collection.root / "001").keyframes[-1].pose.position[0] < start - 0.03
 
-    def test_hand_guiding_keeps_the_marks_and_refuses_a_take_with_no_motion(
+    def test_hand_guiding_keeps_the_marks_and_loses_a_still_or_a_stopped_take(
         self, node, settings, tmp_path, hand
     ):
         guiding = node.create_publisher(JointTrajectoryPoint, "/simulator/guiding_hand", 10)
@@ -132,6 +132,10 @@ class TestOnARunningGraph:
             record.type("\n")
             record.answer("Let go of the arm", "\n")
             record.answer("the hand does not move")
+            record.answer("r: redo it", "\n")
+            record.start_take()
+            trigger(node, STOP)
+            record.answer("That take is not kept. CANCELLED")
             record.answer("r: redo it", "\n")
             record.start_take()
             stops = [hand().translated([0, side, 0]) for side in (0.04, 0.08)]

@@ -69,7 +69,9 @@ class TrainingRun:
             for raw in lines:  # a bar's carriage return ends a line too
                 line = Text.from_ansi(raw).plain.rstrip()
                 if bar := _BAR.match(line):
-                    remaining = "" if "-" in bar["remaining"] else bar["remaining"]
+                    # A bar that is full gives the time that it took instead.
+                    unknown = "-" in bar["remaining"] or bar["percent"] == "100"
+                    remaining = "" if unknown else bar["remaining"]
                     self.progress = Progress(bar["title"], int(bar["percent"]), remaining)
                 elif line and "━" not in line:
                     print(line, flush=True)

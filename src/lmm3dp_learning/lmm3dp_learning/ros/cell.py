@@ -6,13 +6,15 @@ from threading import Event
 
 import numpy as np
 from rclpy.node import Node
+from std_msgs.msg import Empty
 
 from lmm3dp_cameras.ros import RosSensors
+from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import call_action, connect_action, raise_if_failed, read_robot_state
 from lmm3dp_core.ros.clock import robot_clock
 from lmm3dp_core.ros.messages import to_cloud
-from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, RUN_SKILL, TARGET, client_name
+from lmm3dp_core.ros.pulse import MOVE_TO_KEYFRAME, RUN_SKILL, STOPPED, TARGET, client_name
 from lmm3dp_core.ros.robot_state import fresh_joints
 from lmm3dp_core.settings import Settings
 from lmm3dp_executor.ros.controllers import Controllers
@@ -39,6 +41,9 @@ class Cell:
         self._targets = node.create_publisher(KeyframeMessage, TARGET, 1)
         self.observe = RosSensors(node, settings).observe
         self._positions: dict[str, float] = {}
+        # /stop cancels goals, and there is none between two moves, or while a person guides.
+        self._stopped = Event()
+        node.create_subscription(Empty, STOPPED, lambda _: self._stopped.set(), 1)
 
     def go_home(self) -> None:
         settings = self._settings
@@ -66,6 +71,8 @@ class Cell:
         return run
 
     def tick(self, keys: str) -> None:
+        """Raises after a /stop."""
+        raise_if_cancelled(self._stopped)
         robot = self._settings.robot
         values = np.array([self._positions[name] for name in robot.joints + robot.finger_joints])
         self.state = robot.state(values[:7], float(values[7:].sum()))
@@ -79,6 +86,7 @@ class Cell:
         `let_go` returns once that person has stepped back.
         """
         robot = self._settings.robot
+        self._stopped.clear()
         start = read_robot_state(self.node, robot)
         values = [*start.joints, start.gripper_width / 2, start.gripper_width / 2]
         self._positions.update(zip(robot.joints + robot.finger_joints, values, strict=True))

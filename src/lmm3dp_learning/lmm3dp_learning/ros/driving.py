@@ -24,7 +24,7 @@ _REFUSALS = {
 
 
 class Driving:
-    """Until `close`, each goal is followed by the next, so that /stop has something to end."""
+    """Until `close`, each goal is followed by the next."""
 
     def __init__(self, executor: ActionLink, targets: Publisher, robot: RobotProfile) -> None:
         self._executor, self._targets, self._robot = executor, targets, robot

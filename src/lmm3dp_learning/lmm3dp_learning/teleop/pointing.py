@@ -45,7 +45,7 @@ class Pointing:
         self._dragged.append(position)
 
     def stop(self) -> None:
-        """/stop alone would miss the moment between two of the executor's goals."""
+        """Ends the take, even if /stop does not answer."""
         self._stopped = True
 
     def perform(self, feed: Feed) -> Wishes:
