@@ -1,7 +1,8 @@
 # What differs from config/train/default.yaml.
-steps: 3000
+steps: 4000
 samplings: 2
+push_overshoot: 0.02
 field:
   points: 1792  # three pieces of furniture have many edges
   patch_share: 0.35
-augmentation: {turn_degrees: 20, free_turn_degrees: 20}
+augmentation: {turn_degrees: 25, free_turn_degrees: 25, turn_under_hand: true}

@@ -1,7 +1,7 @@
 # docs/kitchens.md explains each key. The geometry is in scene.xml.
 version: 1
 cameras:
-  front: {position: [1.15, 0.5, 0.8], look_at: [0.22, 0.24, 0]}
+  front: {position: [1.14, 0.79, 0.82], look_at: [0.24, 0.25, 0.02]}
   side: {position: [1.2, -0.08, 0.88], look_at: [0.22, -0.33, 0.09]}
   wrist: {}
 counter: {low: [0.42, -0.2], high: [0.72, 0.2]}

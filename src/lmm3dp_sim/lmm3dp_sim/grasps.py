@@ -26,6 +26,8 @@ _DEPTH, _LOWEST = 0.022, 0.013  # of the fingertips: under the top, and over the
 _PAD, _HALF_OPENING, _FINGER_BACK = 0.011, 0.04, 0.066
 _PALM, _PALM_HALF_THICKNESS, _PALM_HALF_WIDTH = -0.035, 0.032, 0.1
 _TOUCHED = 0.002
+# Past the middle, from the side. Fingers that close short of it squeeze a round thing out.
+_BITE = 0.006
 _STEEPEST = np.radians(47)  # slant that the pads hold; they hold a box by its corners
 # Costs, in metres off the centre of mass: a radian of slant on the pads, and a metre of width.
 _SLANT_COST, _WIDTH_COST = 0.03, 0.15
@@ -55,7 +57,7 @@ def rank_grasps(state: TrueState, name: str, pose: Pose, place: str) -> list[Gra
     surface = state.surface(name).moved(pose)
     centre = pose.apply(state.model.body_ipos[state.body_id(name)])
     grasps = [
-        grasp._replace(cost=grasp.cost + cost)
+        grasp._replace(cost=grasp.cost + cost, pose=_bitten(grasp.pose))
         for rotation, cost in _rotations(state, name, place)
         for grasp in _pinches(surface, centre, rotation)
     ]
@@ -82,6 +84,10 @@ def counter_heading(state: TrueState) -> Array:
     """The way that a level hand points on the counter."""
     outward = state.unit_pose().apply(state.kitchen.counter.centre)
     return np.asarray(Rotation.from_euler("z", -SIDEWAYS).apply(outward / np.linalg.norm(outward)))
+
+
+def _bitten(grasp: Pose) -> Pose:
+    return grasp.translated(_BITE * grasp.rotation.apply([0, 0, 1]) * [1, 1, 0])
 
 
 def _rotations(state: TrueState, name: str, place: str) -> Iterator[tuple[Rotation, float]]:

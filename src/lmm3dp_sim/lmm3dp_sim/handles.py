@@ -22,6 +22,7 @@ _MAX_TURN = np.radians(15)  # of a hinged door, from one keyframe to the next
 # A round bar turns between the fingers, so the wrist need follow only this share of a swing.
 _FOLLOWED = 0.35
 _ROUND = (mujoco.mjtGeom.mjGEOM_CYLINDER.value, mujoco.mjtGeom.mjGEOM_CAPSULE.value)
+_GRIP_DEPTH = 0.002  # past a handle's middle, since a pull lets it creep out
 _ALIGNED = 0.9
 _UP = np.array([0.0, 0, 1])
 
@@ -73,7 +74,8 @@ def _find_grip(state: TrueState, door: str) -> Pose:
             # The last joint has most room with the camera below, or else away from the base.
             camera = length * np.sign(length @ (position - 10 * _UP))
             axes = [[0, 0, 1], [1, 0, 0]]
-            grip = Pose(position, Rotation.align_vectors([approach, camera], axes, [np.inf, 1])[0])
+            rotation, _ = Rotation.align_vectors([approach, camera], axes, [np.inf, 1])
+            grip = Pose(position + _GRIP_DEPTH * approach, rotation)
             if probe.fits(grip, backed_off(grip, APPROACH)):
                 return grip
     raise Lmm3dpError(
@@ -95,11 +97,9 @@ def _turns_in_the_hand(state: TrueState, door: str) -> bool:
 
 def _let_turn(state: TrueState, door: str, path: list[Pose], shares: Array) -> list[Pose]:
     """The hand faces the door squarely only half way."""
-    swing = state.swing(door) * state.joint_axis(door)
-    return [
-        Pose(
-            pose.position,
-            Rotation.from_rotvec((1 - _FOLLOWED) * (0.5 - share) * swing) * pose.rotation,
-        )
-        for pose, share in zip(path, shares, strict=True)
-    ]
+    swing, turned = state.swing(door) * state.joint_axis(door), []
+    for pose, share in zip(path, shares, strict=True):
+        bar = state.fixture_motion(door, share).apply(handle_pose(state, door).position)
+        turn = Rotation.from_rotvec((1 - _FOLLOWED) * (0.5 - share) * swing)
+        turned.append(Pose(bar + turn.apply(pose.position - bar), turn * pose.rotation))
+    return turned
