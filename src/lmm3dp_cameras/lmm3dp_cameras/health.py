@@ -18,12 +18,16 @@ MAX_GAP, MIN_OVERLAP = 0.008, 200
 _NEAR_STRIDE, _FAR_STRIDE = 8, 1  # pixels
 
 
+def check_stamps(stamps: Sequence[float]) -> None:
+    if (np.diff(stamps) <= 0).any():
+        raise Lmm3dpError(ErrorCode.CAMERA_FROZEN, "The stamps stand still. Restart the driver.")
+
+
 def check_timing(stamps: Sequence[float], arrivals: Sequence[float], rate: float) -> str:
     """Of two or more images of one topic, each with its time of arrival on this machine."""
     measured = (len(arrivals) - 1) / (arrivals[-1] - arrivals[0])
     delay = float(np.median(np.subtract(arrivals, stamps)))
-    if (np.diff(stamps) <= 0).any():
-        raise Lmm3dpError(ErrorCode.CAMERA_FROZEN, "The stamps stand still. Restart the driver.")
+    check_stamps(stamps)
     if not -MAX_LEAD < delay < MAX_DELAY:
         raise Lmm3dpError(
             ErrorCode.BAD_FRAME,

@@ -12,7 +12,7 @@ from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import Image
 
 from control_msgs.action import FollowJointTrajectory
-from lmm3dp_cameras.health import check_agreement, check_depth, check_timing
+from lmm3dp_cameras.health import check_agreement, check_depth, check_stamps, check_timing
 from lmm3dp_cameras.ros import COLOR, DEPTH, IMAGE_QOS, RosSensors
 from lmm3dp_core.advice import command
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
@@ -73,8 +73,10 @@ def check_camera(node: Node, settings: Settings, name: str) -> str:
         raise Lmm3dpError(
             ErrorCode.CAMERA_UNAVAILABLE, f"Nothing arrives on {' or '.join(silent)}. {advice}"
         )
-    timing = "in simulated time"  # which a busy machine slows, with no harm
-    if not clock.simulated:
+    if clock.simulated:
+        check_stamps([stamp for stamp, _ in heard[COLOR]])
+        timing = "in simulated time"  # which a busy machine slows, with no harm
+    else:
         timing, _ = (
             check_timing([stamp for stamp, _ in each], [at for _, at in each], camera.rate)
             for each in heard.values()
