@@ -49,7 +49,7 @@ def with_brick(tmp_path, *half_sizes):
 )
 def test_a_level_hand_satisfies_the_judge(task, bench):
     edit(bench / "scene.yaml", "shadows: true", "shadows: false")  # they are slow
-    shown = show_task(SimulatedKitchen(str(bench)), LAB, task, index=1)
+    shown = show_task(SimulatedKitchen(str(bench)), LAB, task, index=0)
     assert "(" not in shown.instruction
     for step in shown.steps:
         assert abs(step.keyframe.pose.rotation.apply([0, 0, 1])[2]) < 0.4
