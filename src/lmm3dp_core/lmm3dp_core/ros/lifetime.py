@@ -37,7 +37,7 @@ def run_node(name: str, start: Callable[[Node], object]) -> NoReturn:
 
     It ends at once, unheard by any other node, if this machine runs its like on the same domain.
     """
-    interrupt_once(KILL_TIMEOUT)
+    interrupted = interrupt_once(KILL_TIMEOUT)
     try:
         with take_role(name), spinning_node(name, sys.argv) as node:
             _kept_alive = start(node)
@@ -49,6 +49,10 @@ def run_node(name: str, start: Callable[[Node], object]) -> NoReturn:
     except Lmm3dpError as error:
         print(error, file=sys.stderr)
         _exit(1)
+    except Exception:
+        # A compiled library that is being imported turns the interrupt into an error of its own.
+        if not interrupted.is_set():
+            raise
     _exit(0)
 
 

@@ -3,9 +3,11 @@
 It is a process of its own, so that it answers while the executor plans, and outlives it.
 """
 
+from contextlib import suppress
 from threading import Event
 
 from action_msgs.srv import CancelGoal
+from rclpy.exceptions import InvalidHandle
 from rclpy.node import Node
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
@@ -62,7 +64,8 @@ def _start(node: Node) -> None:
         response.message = "The arm is ready for the next task."
 
     def halt() -> None:
-        controller.client.call_async(EVERY_GOAL)
+        with suppress(InvalidHandle):  # the whole graph is ending, this node too
+            controller.client.call_async(EVERY_GOAL)
 
     # The kernel tells of a death at once. The pulse takes longer, but also tells of a freeze.
     when_vacated("executor", halt)
