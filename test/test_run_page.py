@@ -168,6 +168,12 @@ def test_a_mistyped_correction_is_refused_at_once_and_the_task_goes_on(page, pla
     assert next_skill(page, planner, policy) == "grasp the pineapple"
     expect(page.locator("#remarks")).to_contain_text(f"Corrected: {MENDED}")
 
+    enter(page, "Correction", MISTYPED)
+    expect(answer).to_contain_text("the task goes on")
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_label("Correction")).to_have_value("")
+    expect(answer).not_to_contain_text("the task goes on")
+
 
 @both_planners
 def test_stop_does_not_wait_for_the_drawing_and_has_a_key(page, planner, policy, node):

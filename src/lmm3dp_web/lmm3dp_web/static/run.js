@@ -12,7 +12,7 @@ const PHASES = {
 
 const $ = (id) => document.getElementById(id);
 const [instruction, correction] = [$("run").elements.words, $("correct").elements.words];
-let state = null;
+let state = null, refused = null;
 
 const running = () => Boolean(state?.ready && state.task.phase);
 const drawn = new Map();
@@ -61,6 +61,14 @@ function drawTask(task, title, isRunning, isFree) {
 function forgetAnswers() {
   for (const id of ["run-answer", "task-answer", "find-answer", "lessons-answer"]) tell($(id), null);
   if (running()) tell($("correct-answer"), null);
+}
+
+/** A refused correction was meant for the task, and must not stay to become a lesson. */
+function forgetRefusal(isRunning) {
+  if (isRunning || refused === null) return;
+  if (correction.value === refused) correction.value = "";
+  tell($("correct-answer"), null);
+  refused = null;
 }
 
 /** Writes the thing into the sentence being typed, or begins one with it. */
@@ -143,6 +151,7 @@ async function run() {
 async function correct() {
   const sent = correction.value, answer = await post("/run/correct", { correction: sent });
   if (answer.ok && correction.value === sent) correction.value = "";
+  refused = !answer.ok && running() ? sent : null;
   return answer;
 }
 
@@ -158,6 +167,7 @@ instruction.value = new URLSearchParams(location.search).get("instruction") ?? "
 poll("/run/state", PERIOD, (now) => {
   state = now;
   redraw(forgetAnswers, now.task.run, now.arm_in_use && !running());
+  redraw(forgetRefusal, running());
   redraw(drawTask, now.task, headline(now), running(), now.ready && !running() && !now.arm_in_use);
   redraw(drawThings, now.things, now.things_in_place);
   redraw(drawLessons, now.lessons, now.lessons_total, now.lessons_error);
