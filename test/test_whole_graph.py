@@ -17,7 +17,7 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path as PathMessage
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import String
-from visualization_msgs.msg import Marker
+from visualization_msgs.msg import Marker, MarkerArray
 
 from graph_tools import (
     LMM3DP,
@@ -45,6 +45,7 @@ SHOWN_BY = {
     "Pose": PoseStamped,
     "Path": PathMessage,
     "Marker": Marker,
+    "MarkerArray": MarkerArray,
 }
 
 
