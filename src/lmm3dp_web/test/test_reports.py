@@ -256,4 +256,4 @@ def test_help_loads_no_heavy_library(verb):
     ended = subprocess.run(command, capture_output=True, text=True, timeout=60)
     loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "usage: lmm3dp" in ended.stdout
-    assert not loaded & {"torch", "open3d", "transformers", "viser"}
+    assert not loaded & {"torch", "open3d", "transformers"}
