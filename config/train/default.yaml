@@ -4,6 +4,7 @@ batch_size: 12
 learning_rate: 0.002
 weight_decay: 0.05
 samplings: 3
+push_overshoot: 0.02
 field: {patch_share: 0.45}
 
 # Each phrase of an instruction is also shown as these.

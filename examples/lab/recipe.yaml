@@ -1,7 +1,6 @@
 # What differs from config/train/default.yaml.
 steps: 4000
 samplings: 2
-push_overshoot: 0.02
 field:
   points: 1792  # three pieces of furniture have many edges
   patch_share: 0.35

@@ -67,10 +67,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--start-from", type=Path, metavar="DIR", help="a checkpoint to go on training")
     add("--scene-reader", action="store_true", help="train that too, not copy the shipped one")
+    add(
+        "--whole",
+        action="store_true",
+        help="train all that the shipped checkpoint has: the scene reader, pour and wipe too",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     from lmm3dp.training_inputs import encode, kitchen_recipe, scripted_in
+    from lmm3dp.whole_training import Stages, add_shipped_specialists
     from lmm3dp_learning.demonstration import load_outline
     from lmm3dp_learning.fit import describe_fit, measure_fit
     from lmm3dp_learning.recipe import Recipe
@@ -80,6 +86,11 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp_perception.weights import POLICY_FILE, Weights
     from lmm3dp_policy.recall.acts import holds_recall
 
+    if args.whole and (args.kitchen or args.suite or args.data or args.general or args.recall):
+        raise bad_argument(
+            "--whole trains in both toy kitchens, so it takes no --kitchen, --suite, --data, "
+            "--general or --recall."
+        )
     if args.general:
         return _train_general(args)
     names, folder = _environments(args)
@@ -101,21 +112,30 @@ def run(args: argparse.Namespace) -> int:
     if folder and args.kitchen and not args.data:
         _check_kitchen(folder, args.config)
     accelerator = make_accelerator()
+    if args.whole and accelerator.num_processes > 1:
+        raise bad_argument("--whole runs in one process. Start it by ./run train.")
     with accelerator.local_main_process_first():
         shown = [_data(args, folder)] if args.data else scripted_in(names, args.demos, args.config)
         folders = [each for group in shown for each in group.folders]
         recipe = _with_cameras(recipe, folders, args.start_from)
         strokes = learn_strokes(map(load_outline, folders), args.start_from)
         cached = encode(shown, recipe)
-    if accelerator.is_main_process and toy:
+    stages = Stages(out, (recipe, args.start_from, args.scene_reader or args.whole, cached))
+    if accelerator.is_main_process and toy and not stages.has_finished("reader"):
         # First, so that a folder that cannot be written is found before the long part.
         _provide_scene_reader(out / READER_FILE, args)
-    train_policy(cached, recipe, out, accelerator, args.start_from)
+        stages.finish("reader")
+    if not stages.has_finished("policy"):
+        train_policy(cached, recipe, out, accelerator, args.start_from)
     if accelerator.is_main_process:
+        stages.finish("policy")
         if not toy:  # an earlier training in this folder may have left one
             (out / READER_FILE).unlink(missing_ok=True)
         strokes.store_in(out)
         _lineage(args, names, folders).save(out / LINEAGE_FILE)
+        if args.whole:
+            add_shipped_specialists(out, args.config)
+        stages.forget()
         sample = cached[:: -(-len(cached) // FIT_SAMPLE)]
         print(f"Trained on {len(folders)} demonstrations. {_how_to_use(out, folder)}")
         print(
@@ -241,7 +261,7 @@ def _lineage(args: argparse.Namespace, names: tuple[str, ...], folders: list[Pat
 
 
 def _provide_scene_reader(path: Path, args: argparse.Namespace) -> None:
-    if args.scene_reader:
+    if args.scene_reader or args.whole:
         from lmm3dp.reader_training import make_scene_reader
 
         make_scene_reader(layered_settings(SETTINGS, None, None, args.config), path.parent)

@@ -33,7 +33,7 @@ from lmm3dp_policy.stroke_book import STROKES_FILE
 _FAR, _SAME_WAY = 0.11, 0.03  # metres
 _MOST = 0.7
 _PAINT_SHARE = 0.12  # a stroke often goes to what has no height
-_SPECIALIST_FILES = (POLICY_FILE, STROKES_FILE, SKILL_FILE, SPECIALTY_FILE)
+SPECIALIST_FILES = (POLICY_FILE, STROKES_FILE, SKILL_FILE, SPECIALTY_FILE)
 
 
 def specialise(
@@ -114,7 +114,7 @@ def carry_over(
         if folder.name == name or folder in replaced:
             print(f"This takes the place of the checkpoint's own {folder.name}.")
         else:
-            files += (folder / file for file in _SPECIALIST_FILES)
+            files += (folder / file for file in SPECIALIST_FILES)
     for file in files:
         _copy(file, out / file.relative_to(base))
 
