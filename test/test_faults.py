@@ -184,7 +184,7 @@ def test_a_lasting_fault(node, run_task, under_way, faucet, fault, target, code)
     assert_works(node, run_task, faucet)
 
 
-@pytest.mark.parametrize("name", ["executor", "policy"])
+@pytest.mark.parametrize("name", ["executor", "policy", "features"])
 def test_a_killed_node(node, run_task, under_way, faucet, name):
     task = under_way(faucet[0])
     inject_fault(node, "killed_node", name)

@@ -4,6 +4,8 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Protocol
 
 import numpy as np
@@ -24,6 +26,11 @@ FAULTS = [
     ("controller_abort", ""),
     ("reflex", ""),
 ]
+# A restart would hide a leak, so each node is killed in one half of the run, and watched in the
+# other, while its peers come and go.
+VICTIMS = (("executor", "policy", "planner"), ("features", "safety"))
+KILL_PLANNER = "kill planner"
+KILLS, MIN_TASKS_A_KILL = 50, 10
 REFUSALS = ("Sing a song.", " ", "Pick up the milk.", "Put the sink in the duck.", "x" * 2000)
 # What a process may gain after the warm-up, and still count as flat.
 SLACK = {"megabytes": 50, "threads": 2, "files": 2}
@@ -40,6 +47,16 @@ class Result(Protocol):
     def outcome(self) -> str: ...
     @property
     def run(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Orphan:
+    """How a task ends whose planner has died."""
+
+    error_code: ErrorCode
+    message: str
+    run: str
+    outcome: str = "no planner"
 
 
 class Goal(Protocol):
@@ -68,17 +85,27 @@ class Soak:
     _toggles: Counter[str] = field(default_factory=Counter)
 
     def kinds(self, count: int) -> Iterator[str]:
-        """Killed nodes come first, since a restart would hide a leak."""
         deck = [kind for kind, share in KINDS.items() for _ in range(share)]
-        dealt = [str(kind) for _ in range(count) for kind in self.rng.permutation(deck)]
-        yield from ["kill executor", "kill policy", *dealt][:count]
+        dealt = (str(kind) for _ in range(count) for kind in self.rng.permutation(deck))
+        period = max(-(-count // KILLS), MIN_TASKS_A_KILL)
+        for number in range(count):
+            if number % period:
+                yield next(dealt)
+            else:
+                victims = VICTIMS[2 * number >= count]
+                yield f"kill {victims[number // period % len(victims)]}"
 
     def run(self, kind: str) -> Result:
         began = time.monotonic()
-        result = self._perform(kind)
+        try:
+            result = self._perform(kind)
+        except Lmm3dpError as error:
+            if kind != KILL_PLANNER or error.code != ErrorCode.NODE_UNAVAILABLE:
+                raise
+            result = Orphan(error.code, error.message, find_run(None).name)
         self.longest = max(self.longest, time.monotonic() - began)
         self.endings[
-            f"{kind.split()[0]}: {result.error_code.name if result.error_code else result.outcome}"
+            f"{kind}: {result.error_code.name if result.error_code else result.outcome}"
         ] += 1
         if result.error_code == ErrorCode.INTERNAL:
             self.problems.append(f"{result.run}: {result.message}")
@@ -129,7 +156,11 @@ class Soak:
             self.problems.append(error.message)
             return
         end = run.first("end")
-        if run.damage or not end or end.message != result.message:
+        if isinstance(result, Orphan):
+            # Nobody was left to write its end, and it lacks nothing else.
+            if end or len(run.damage) != 1 or not run.first("skill"):
+                self.problems.append(f"The record {result.run} does not tell how far its task got.")
+        elif run.damage or not end or end.message != result.message:
             self.problems.append(f"The record {result.run} does not tell how its task ended.")
 
 
@@ -137,6 +168,7 @@ def usage(pids: dict[str, int]) -> Usage:
     def of(process: psutil.Process) -> dict[str, Any]:
         megabytes = round(process.memory_info().rss / 1e6)
         return {
+            "pid": process.pid,
             "megabytes": megabytes,
             "threads": process.num_threads(),
             "files": process.num_fds(),
@@ -146,10 +178,12 @@ def usage(pids: dict[str, int]) -> Usage:
 
 
 def growth(samples: list[Usage]) -> Iterator[tuple[str, str, float, float]]:
-    """For each node and resource: its median in the second quarter of the run, and in the last."""
-    quarter = max(len(samples) // 4, 1)
+    """Each node's resources: their medians in the second and last quarters of its longest life."""
     for name in samples[-1]:
+        lives = groupby((sample[name] for sample in samples), itemgetter("pid"))
+        life = max((list(each) for _, each in lives), key=len)
+        quarter = max(len(life) // 4, 1)
         for resource in SLACK:
-            values = [sample[name][resource] for sample in samples]
+            values = [sample[resource] for sample in life]
             warm = values[quarter : 2 * quarter] or values
             yield name, resource, float(np.median(warm)), float(np.median(values[-quarter:]))

@@ -6,13 +6,14 @@ from threading import Event
 
 from rclpy.node import Node
 
+from lmm3dp_core.cancel import raise_if_cancelled
 from lmm3dp_core.checkpoints import Reloading
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.robot_model import RobotModel
 from lmm3dp_core.ros import GoalServer, read_checkpoint, read_parameter, read_settings, run_node
 from lmm3dp_core.ros.messages import from_points, to_feedback
 from lmm3dp_core.ros.ownership import claim
-from lmm3dp_core.ros.pulse import RUN_SKILL
+from lmm3dp_core.ros.pulse import RUN_SKILL, wait_for_return
 from lmm3dp_core.settings import Settings
 from lmm3dp_interfaces.action import RunSkill
 from lmm3dp_perception.ros import RosPerception
@@ -58,6 +59,8 @@ def _start(node: Node) -> GoalServer:
             raise Lmm3dpError(
                 ErrorCode.EMPTY_INSTRUCTION, 'Name a skill, such as "grasp the duck".'
             )
+        wait_for_return(node, cancel)  # the planner may have heard of it sooner than this node
+        raise_if_cancelled(cancel)
         perception, policy = parts(goal.instruction, not goal.keep_checkpoint)
         loop = SkillLoop(settings, perception, policy, mover, fitter(claim(node, RUN_SKILL).owner))
         target = from_points(goal.target)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from lmm3dp.arguments import positive_int
 
+_DYING = 10.0  # seconds
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -27,11 +29,13 @@ def run(args: argparse.Namespace) -> int:
     from lmm3dp.launch_arguments import resolve_private
     from lmm3dp.private_domain import private_domain
     from lmm3dp.processes import running
+    from lmm3dp.ros.tasks import wait_for_graph
     from lmm3dp_core.files import write_atomically
-    from lmm3dp_core.ros import STARTUP_TIMEOUT, spinning_node
+    from lmm3dp_core.ros import STARTUP_TIMEOUT, spinning_node, wait_until
     from lmm3dp_core.ros.services import inject_fault
     from lmm3dp_core.signals import interrupt_once
     from lmm3dp_evaluation.soak import SCENE, SLACK, Soak, growth, usage
+    from lmm3dp_planner.journal import recorded_runs
 
     interrupt_once()
     # A home of its own, so that its records push out none of the user's. It stays after a problem.
@@ -46,14 +50,19 @@ def run(args: argparse.Namespace) -> int:
         Commander(STARTUP_TIMEOUT) as robot,
         spinning_node("lmm3dp_soak") as node,
     ):
+        tasks = wait_for_graph(node, STARTUP_TIMEOUT, processes)
         soak = Soak(robot, partial(inject_fault, node), np.random.default_rng(args.seed))
         for number, kind in enumerate(soak.kinds(args.tasks), start=1):
             result = soak.run(kind)
             print(f"{number:>4} {kind:<14}{result.outcome:<13}{result.message[:70]}", flush=True)
             if kind.startswith("kill"):
+                wait_until(lambda: bool(processes.dead()), _DYING)
                 processes.restart_dead()
+                wait_until(tasks.server_is_ready, STARTUP_TIMEOUT)
             samples.append(usage(processes.pids()))
 
+    if (kept := len(recorded_runs())) != args.tasks:
+        soak.problems.append(f"{args.tasks} tasks have left {kept} records.")
     rows = list(growth(samples))
     for name, resource, warm, last in rows:
         print(f"{name:<10}{resource:<10}{warm:>7.0f} after the warm-up,{last:>7.0f} at the end")

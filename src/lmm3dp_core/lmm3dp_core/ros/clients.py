@@ -187,6 +187,8 @@ def raise_if_failed(result: Any) -> None:
 def _gone_from_now(link: ActionLink | ServiceLink) -> Callable[[], bool]:
     """A server that has died and come back knows nothing of what it was asked."""
     losses = link.watch.losses
+    if losses:  # its pulse may be heard again before DDS has matched its topics
+        wait_until(lambda: link.watch.dead or link.server_is_ready(), REPLY_TIMEOUT)
     return lambda: link.watch.losses > losses or not link.server_is_ready()
 
 
