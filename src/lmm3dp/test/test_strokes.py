@@ -11,6 +11,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from lmm3dp.paths import SCENARIOS, SHIPPED_CHECKPOINT
+from lmm3dp.teaching.scenes import chore_scenario
 from lmm3dp.teaching.specialising import far_keyframes
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.geometry import HALF_TURN, HAND_DOWN, Pose
@@ -366,3 +367,10 @@ def test_a_chore_needs_its_things():
         Scenario(expect={"chores": {"wipe": True}})
     with pytest.raises(ValueError, match="unknown bowl 'duck'"):
         Scenario(objects={"cup": "counter", "duck": "counter"}, expect={"chores": {"pour": "duck"}})
+
+
+def test_a_person_who_shows_a_chore_gets_its_things():
+    stirring = chore_scenario("first", "stir", "stir the blue bowl", seed=7)
+    assert {"whisk", "blue_bowl"} <= stirring.objects.keys()
+    assert chore_scenario("second", "wipe", "clean up", seed=7).expect.chores.wipe
+    assert chore_scenario("first", "click", "turn on the stove", seed=7) is None

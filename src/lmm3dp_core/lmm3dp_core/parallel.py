@@ -10,10 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track
-
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+from lmm3dp_core.progress_bar import tracked
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -35,7 +33,7 @@ def parallel_map(work: Callable[[Job], Result], jobs: Sequence[Job], title: str)
     try:
         with _environment(_ONE_THREAD):
             results = pool.map(work, jobs)
-        return list(track(results, title, total=len(jobs), console=Console(stderr=True)))
+        return list(tracked(results, title, len(jobs)))
     except KeyboardInterrupt:
         print("Stopping, once the work in hand is finished ...", file=sys.stderr, flush=True)
         raise

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from rich.console import Console
-from rich.progress import track
 from torch.nn import functional
 
 from lmm3dp_core.geometry import Array
 from lmm3dp_core.observation import CameraFrame
+from lmm3dp_core.progress_bar import tracked
 from lmm3dp_core.scene import Scene
 from lmm3dp_perception.dino import Dino
 from lmm3dp_perception.encoders import fast_dtype
@@ -56,7 +55,7 @@ def train_scene_reader(examples: list[Example], config: SceneConfig, steps: int)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _LEARNING_RATE, steps, pct_start=0.1)
     weights = torch.tensor([1.0] + [_THING_WEIGHT] * len(config.things))
     mixed = fast_dtype(torch.device("cpu")) == torch.bfloat16
-    for _ in track(range(steps), "Training the scene reader", console=Console(stderr=True)):
+    for _ in tracked(range(steps), "Training the scene reader", steps):
         drawn = [examples[index] for index in rng.integers(len(examples), size=_BATCH)]
         patches, maps, things, words = (
             torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True)

@@ -13,13 +13,12 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 from accelerate.utils import DistributedDataParallelKwargs
-from rich.console import Console
-from rich.progress import track
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_core.files import write_atomically
+from lmm3dp_core.progress_bar import tracked
 from lmm3dp_learning.augmentation import augment
 from lmm3dp_learning.dataset import KeyframeDataset
 from lmm3dp_learning.losses import losses
@@ -135,7 +134,7 @@ def train_policy(
 
     title = f"Training from step {first}" if first else "Training"
     with _kept_in(folder), SummaryWriter(str(folder), purge_step=first, flush_secs=20) as curves:
-        for number in track(range(first, recipe.steps), title, console=Console(stderr=True)):
+        for number in tracked(range(first, recipe.steps), title, recipe.steps - first):
             terms = trainer.step(number)
             if number % _LOG_EVERY == 0:
                 for term, value in terms.items():

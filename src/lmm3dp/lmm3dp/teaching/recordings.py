@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from lmm3dp.teaching.options import given_arguments
 from lmm3dp_core.checkpoints import LINEAGE_FILE, Lineage
 from lmm3dp_core.errors import Lmm3dpError
 from lmm3dp_core.files import cause_of, portable
+from lmm3dp_core.kitchen_folder import FIRST_KITCHEN
 from lmm3dp_core.ros import spinning_node
 from lmm3dp_core.seeds import seed_for
 from lmm3dp_learning.bags import read_bag
@@ -77,8 +78,18 @@ class Recordings:
         """The running graph's; or a new simulator's, with these launch arguments changed."""
         with ExitStack() as stack:
             if not self.attached:
-                stack.enter_context(running(graph.nodes(self._arguments | changes)))
+                arguments = self._arguments | changes
+                if not arguments["scenario"]:
+                    arguments["scenario"] = stack.enter_context(self._scene(int(arguments["seed"])))
+                stack.enter_context(running(graph.nodes(arguments)))
             yield Cell(stack.enter_context(spinning_node("lmm3dp_record")), self.settings)
+
+    def _scene(self, seed: int) -> AbstractContextManager[str]:
+        from lmm3dp.teaching.scenes import chore_scenario, scenario_file
+
+        kitchen = self.collection.kitchen or FIRST_KITCHEN
+        scenario = chore_scenario(kitchen, self.collection.name, self.sentence, seed)
+        return scenario_file(scenario) if scenario else nullcontext("")
 
     @contextmanager
     def bag(self) -> Iterator[Path]:

@@ -3,7 +3,6 @@
 import argparse
 import math
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -72,6 +71,7 @@ def _teach_command(recordings: Recordings, args: argparse.Namespace) -> list[str
 
 def _unattended(recordings: Recordings, args: argparse.Namespace) -> None:
     """The demonstrator reads a twin of the simulator's world, made from the same seed."""
+    from lmm3dp.teaching.scenes import scenario_file
     from lmm3dp_evaluation.scripted import perform
     from lmm3dp_evaluation.simulator import SimulatedKitchen, demonstrate_in
     from lmm3dp_sim.judge import unmet
@@ -88,18 +88,16 @@ def _unattended(recordings: Recordings, args: argparse.Namespace) -> None:
         try:
             steps = perform(*demonstrate_in(settings, task, scenario, seed), settings)
             source = Scripted([step.keyframe for step in steps], rng if args.human else None)
-            with tempfile.NamedTemporaryFile("w", suffix=".yaml") as scene:
-                scene.write(scenario.model_dump_json(exclude_defaults=True))
-                scene.flush()
-                with (
-                    recordings.domain(),
-                    recordings.cell(scenario=scene.name, seed=str(seed)) as cell,
-                    recordings.bag() as bag,
-                ):
-                    record_take(cell, source, topic_map(settings), bag, None)
-                    if problems := unmet(scenario.expect, read_true_scene(cell.node)):
-                        raise Lmm3dpError(ErrorCode.NO_PROGRESS, "; ".join(problems))
-                    recordings.keep(bag, number)
+            with (
+                scenario_file(scenario) as scene,
+                recordings.domain(),
+                recordings.cell(scenario=scene, seed=str(seed)) as cell,
+                recordings.bag() as bag,
+            ):
+                record_take(cell, source, topic_map(settings), bag, None)
+                if problems := unmet(scenario.expect, read_true_scene(cell.node)):
+                    raise Lmm3dpError(ErrorCode.NO_PROGRESS, "; ".join(problems))
+                recordings.keep(bag, number)
             botched = 0
         except Lmm3dpError as error:
             if (botched := botched + 1) == MAX_BOTCHED or error.code == ErrorCode.BAD_FILE:
