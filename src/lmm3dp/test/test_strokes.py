@@ -8,6 +8,7 @@ from threading import Event
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from lmm3dp.paths import SCENARIOS, SHIPPED_CHECKPOINT
@@ -206,6 +207,22 @@ def test_a_pour_at_the_edge_of_reach_is_made_towards_another_side():
     assert planned.times[-1] > pour.times[-1] + 2.9
     tipped = [each.rotations.apply([0, 0, 1])[:, 2].max() for each in (pour, planned)]
     assert tipped[0] == pytest.approx(tipped[1], abs=0.02)
+
+
+def test_a_wipe_turns_the_hand_aside_from_what_stands_beside_the_spill():
+    episode, keyframe = at_the_stroke("wipe", 1)
+    state, gaps = episode.world.true_state, []
+    beside = state.tcp_pose().apply([[0, 0.14, 0]]) * [1, 1, 0]
+    post = beside + np.outer(np.linspace(0, 0.08, 20), [0, 0, 1])
+
+    def measure_gap(_):
+        arm = ROBOT.surface_points(episode.world.robot_state())
+        gaps.append(KDTree(post).query(arm)[0].min())
+
+    episode.watch(measure_gap)
+    episode.mover.move_to_keyframe(keyframe, np.vstack([TABLE, post]), Event())
+    assert not episode.verdict().problems
+    assert min(gaps) > CELL.motion.clearance - 0.003
 
 
 @pytest.mark.parametrize("place", [(0.39, -0.15), (0.43, 0.1)])

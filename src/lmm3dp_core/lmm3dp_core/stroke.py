@@ -48,12 +48,19 @@ class Stroke:
 
     @property
     def is_on_the_spot(self) -> bool:
-        """As a pour is, which may then be made towards another side."""
-        return not self.press and bool(np.hypot(*self.positions[:, :2].T).max() < _TRAVELS)
+        """A pour may then be made towards another side, and a wipe with its tool turned."""
+        if self.press:
+            return bool(np.linalg.norm(self.positions[-1]) < _TRAVELS)
+        return bool(np.hypot(*self.positions[:, :2].T).max() < _TRAVELS)
 
-    def swivelled(self, yaw: float) -> "Stroke":
-        """The hand first turns about the vertical, and turns back at the end."""
-        turned, ends = self.turned(yaw), self.times[-1] + 2 * _SWIVEL_TIME
+    def swivelled(self, angle: float) -> "Stroke":
+        """The hand first turns, and turns back at the end. One that presses keeps its path."""
+        if self.press:
+            about_the_normal = Rotation.from_rotvec(angle * self.normal)
+            turned = replace(self, rotations=about_the_normal * self.rotations)
+        else:
+            turned = self.turned(angle)
+        ends = self.times[-1] + 2 * _SWIVEL_TIME
         return replace(
             self,
             times=np.r_[0, self.times + _SWIVEL_TIME, ends],

@@ -19,7 +19,9 @@ from lmm3dp_executor.obstacles import Obstacles, held_points, is_usable
 from lmm3dp_executor.timing import time_path
 
 _STEP_TIME, _SHORTEST_STEP, _MAX_JOINT_JUMP = 0.1, 0.015, 0.3
-_SWIVELS = np.radians([-25, 25, -50, 50])
+_SWIVELS = np.radians([-25, 25, -50, 50])  # any further, a pour would miss its bowl
+_PRESSING_SWIVELS = np.radians([-45, 45, -90, 90])
+_CURED_BY_SWIVEL = (ErrorCode.UNREACHABLE, ErrorCode.NO_MOTION_PLAN)
 _NUMB = 0.022  # of `dexterity`; an estimate, as Franka does not publish where its force ends
 _NEARER = "move the target closer to the middle of the counter"
 _PRESS_SHARE = 0.6  # of `contact_stop_force`; friction takes the rest
@@ -48,10 +50,10 @@ class StrokePlanner:
         try:
             return self._plan(start, self._paced(stroke), cloud)
         except Lmm3dpError as error:
-            may_swivel = error.code == ErrorCode.UNREACHABLE and stroke.is_on_the_spot
-            for yaw in _SWIVELS if may_swivel else ():
-                with suppress(Lmm3dpError):
-                    return self._plan(start, self._paced(stroke.swivelled(yaw)), cloud)
+            if error.code in _CURED_BY_SWIVEL and stroke.is_on_the_spot:
+                for angle in _PRESSING_SWIVELS if stroke.press else _SWIVELS:
+                    with suppress(Lmm3dpError):
+                        return self._plan(start, self._paced(stroke.swivelled(angle)), cloud)
             raise
 
     def _plan(self, start: RobotState, stroke: Stroke, cloud: Array) -> StrokePlan:
