@@ -1,6 +1,5 @@
-"""What `train` needs to make a whole checkpoint in one go, and to resume between its parts."""
+"""The specialists that `train --whole` adds to a checkpoint."""
 
-import hashlib
 import shutil
 from pathlib import Path
 
@@ -20,26 +19,6 @@ from lmm3dp_core.specialists import (
 )
 
 _TAKES, _SPECIALIST_STEPS = 10, 600
-
-
-class Stages:
-    """Those that a training with these inputs has finished, kept until all of it has."""
-
-    def __init__(self, checkpoint: Path, inputs: object) -> None:
-        self._file = checkpoint / "training" / "finished.txt"
-        self._key = hashlib.sha256(repr(inputs).encode()).hexdigest()
-        key, *finished = self._file.read_text().split() if self._file.exists() else [""]
-        self._finished = finished if key == self._key else []
-
-    def has_finished(self, stage: str) -> bool:
-        return stage in self._finished
-
-    def finish(self, stage: str) -> None:
-        self._finished.append(stage)
-        write_atomically(self._file, "\n".join([self._key, *self._finished]).encode())
-
-    def forget(self) -> None:
-        self._file.unlink(missing_ok=True)
 
 
 def add_shipped_specialists(checkpoint: Path, config: Path | None) -> None:

@@ -46,7 +46,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def plain(tmp_path):
-    """The shipped checkpoint as version 1 was, with no specialist."""
+    """The shipped checkpoint with no specialist."""
     without = shutil.ignore_patterns(SPECIALISTS_FOLDER)
     return shutil.copytree(SHIPPED_CHECKPOINT, tmp_path / "plain", ignore=without)
 

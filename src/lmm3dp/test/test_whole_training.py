@@ -2,7 +2,8 @@ import pytest
 
 from lmm3dp import whole_training
 from lmm3dp.paths import SHIPPED_CHECKPOINT
-from lmm3dp.whole_training import Stages, add_shipped_specialists
+from lmm3dp.training_stages import Stages
+from lmm3dp.whole_training import add_shipped_specialists
 from lmm3dp_core.repertoire import specialist_for
 from lmm3dp_core.specialists import Specialty
 from lmm3dp_perception.weights import POLICY_FILE, Weights

@@ -1,6 +1,8 @@
 """Scenario files: a starting scene, an instruction, and what should hold afterwards."""
 
-from collections.abc import Collection
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -335,3 +337,12 @@ def starting_scenario(path: str, kitchen: str, seed: int, with_board: bool) -> S
         return scenarios[seed % len(scenarios)]
     kitchen = kitchen or FIRST_KITCHEN
     return Scenario(kitchen=kitchen) if with_board else default_scenario(seed, kitchen)
+
+
+@contextmanager
+def scenario_file(scenario: Scenario) -> Iterator[str]:
+    """A path to give the launch argument `scenario`, for as long as the block lasts."""
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+        file.write(scenario.model_dump_json(exclude_defaults=True))
+        file.flush()
+        yield file.name

@@ -3,7 +3,6 @@
 import argparse
 import re
 import sys
-import tempfile
 from datetime import datetime
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from lmm3dp_core.signals import interrupt_once
 from lmm3dp_planner.retention import Retention
 from lmm3dp_planner.task import checked_instruction
 from lmm3dp_sim.judge import unmet
+from lmm3dp_sim.scenario import scenario_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,11 +48,9 @@ def run(args: argparse.Namespace) -> int:
     video = user_home() / "videos" / f"{datetime.now():%Y%m%d-%H%M%S}-{arguments['seed']}.mp4"
     print(graph.greeting(arguments), flush=True)
     interrupt_once()
-    with private_domain(), tempfile.NamedTemporaryFile("w", suffix=".yaml") as scene:
-        scene.write(plan.scene.model_dump_json(exclude_defaults=True))
-        scene.flush()
+    with private_domain(), scenario_file(plan.scene) as scene:
         try:
-            return _perform(plan, arguments | {"scenario": scene.name}, video)
+            return _perform(plan, arguments | {"scenario": scene}, video)
         finally:
             if video.exists():
                 print(f"Video: {video}", flush=True)

@@ -76,7 +76,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from lmm3dp.training_inputs import encode, kitchen_recipe, scripted_in
-    from lmm3dp.whole_training import Stages, add_shipped_specialists
+    from lmm3dp.training_stages import Stages
+    from lmm3dp.whole_training import add_shipped_specialists
     from lmm3dp_learning.demonstration import load_outline
     from lmm3dp_learning.fit import describe_fit, measure_fit
     from lmm3dp_learning.recipe import Recipe

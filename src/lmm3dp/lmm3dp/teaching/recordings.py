@@ -85,7 +85,8 @@ class Recordings:
             yield Cell(stack.enter_context(spinning_node("lmm3dp_record")), self.settings)
 
     def _scene(self, seed: int) -> AbstractContextManager[str]:
-        from lmm3dp.teaching.scenes import chore_scenario, scenario_file
+        from lmm3dp.teaching.scenes import chore_scenario
+        from lmm3dp_sim.scenario import scenario_file
 
         kitchen = self.collection.kitchen or FIRST_KITCHEN
         scenario = chore_scenario(kitchen, self.collection.name, self.sentence, seed)

@@ -1,9 +1,5 @@
 """The scene that a recording's own simulator starts in."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from lmm3dp_core.kitchen_folder import DEFAULT_KITCHENS
@@ -18,11 +14,3 @@ def chore_scenario(kitchen: str, skill: str, sentence: str, seed: int) -> Scenar
     tasks = [task for task in scripted_tasks(kitchen) if task.verb == skill]
     task = next((each for each in tasks if each.instruction == sentence), tasks[0])
     return demonstration_scenario(task, seed, np.random.default_rng(seed))
-
-
-@contextmanager
-def scenario_file(scenario: Scenario) -> Iterator[str]:
-    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        file.write(scenario.model_dump_json(exclude_defaults=True))
-        file.flush()
-        yield file.name

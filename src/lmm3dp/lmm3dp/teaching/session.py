@@ -71,10 +71,10 @@ def _teach_command(recordings: Recordings, args: argparse.Namespace) -> list[str
 
 def _unattended(recordings: Recordings, args: argparse.Namespace) -> None:
     """The demonstrator reads a twin of the simulator's world, made from the same seed."""
-    from lmm3dp.teaching.scenes import scenario_file
     from lmm3dp_evaluation.scripted import perform
     from lmm3dp_evaluation.simulator import SimulatedKitchen, demonstrate_in
     from lmm3dp_sim.judge import unmet
+    from lmm3dp_sim.scenario import scenario_file
     from lmm3dp_sim.tasks import demonstration_scenario
 
     if recordings.attached:
