@@ -114,7 +114,7 @@ def run(args: argparse.Namespace) -> int:
         _check_kitchen(folder, args.config)
     accelerator = make_accelerator()
     if args.whole and accelerator.num_processes > 1:
-        raise bad_argument("--whole runs in one process. Start it by ./run train.")
+        raise bad_argument("--whole runs in one process, so start it without Accelerate.")
     with accelerator.local_main_process_first():
         shown = [_data(args, folder)] if args.data else scripted_in(names, args.demos, args.config)
         folders = [each for group in shown for each in group.folders]
