@@ -54,6 +54,7 @@ from lmm3dp_interfaces.srv import ConfirmStep
 from lmm3dp_planner.run_record import find_run, load_run
 
 FAUCET = "Turn on the faucet."
+HEEDS_HANG_UP = ["env", "--default-signal=HUP"]  # under nohup, a child would be deaf to it
 PYTHON_CLIENT = """
 import sys
 from lmm3dp.client import Commander
@@ -219,8 +220,7 @@ def test_a_second_graph_is_refused(up):
 
 def test_closing_the_terminal_of_a_task_cancels_it():
     terminal, inside = pty.openpty()
-    # Under nohup, the task would inherit deafness to the hang-up.
-    in_terminal = ["setsid", "--ctty", "env", "--default-signal=HUP"]
+    in_terminal = ["setsid", "--ctty", *HEEDS_HANG_UP]
     command, screen = [*in_terminal, *LMM3DP, "task", FAUCET], b""
     task = subprocess.Popen(command, stdin=inside, stdout=inside, stderr=inside)
     os.close(inside)
@@ -240,7 +240,7 @@ def test_closing_the_terminal_of_a_task_cancels_it():
     ("command", "death"),
     [
         ([*LMM3DP, "task"], signal.SIGKILL),
-        ([sys.executable, "-c", PYTHON_CLIENT, "start_task"], signal.SIGHUP),
+        ([*HEEDS_HANG_UP, sys.executable, "-c", PYTHON_CLIENT, "start_task"], signal.SIGHUP),
     ],
     ids=["command", "python"],
 )
