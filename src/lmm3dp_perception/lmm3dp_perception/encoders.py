@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 import torch
@@ -55,6 +56,14 @@ def load_frozen(name: str, architecture: str) -> torch.nn.Module:
     with readable_weights(name):
         model: torch.nn.Module = getattr(transformers, architecture).from_pretrained(locate(name))
     return model.eval().requires_grad_(False)
+
+
+def load_tokenizer(name: str) -> Any:
+    """Quietly: transformers warns of token ids in SigLIP's configuration that it never uses."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    return transformers.AutoTokenizer.from_pretrained(locate(name))
 
 
 @contextmanager

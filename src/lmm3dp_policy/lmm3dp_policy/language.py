@@ -9,7 +9,7 @@ from torch import Tensor
 
 from lmm3dp_core.errors import ErrorCode, Lmm3dpError
 from lmm3dp_perception.encoder_cache import EncoderCache
-from lmm3dp_perception.encoders import load_frozen, locate
+from lmm3dp_perception.encoders import load_frozen, load_tokenizer, locate
 
 # SigLIP's words also read the padding, so a short sentence's must stay as long as checkpoints have
 # learnt it. The longer length is the one that SigLIP was trained at.
@@ -34,10 +34,7 @@ class TextEncoder:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        from transformers import AutoTokenizer, logging
-
-        logging.set_verbosity_error()
-        return AutoTokenizer.from_pretrained(locate(self._name))
+        return load_tokenizer(self._name)
 
     def _recall(self, instruction: str) -> Tensor:
         key = "tokens", instruction

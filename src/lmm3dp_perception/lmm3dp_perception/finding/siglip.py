@@ -14,7 +14,14 @@ from PIL import Image
 
 from lmm3dp_core.files import write_atomically
 from lmm3dp_core.geometry import Array
-from lmm3dp_perception.encoders import TEXT_ENCODER, default_device, fast_dtype, load_frozen, locate
+from lmm3dp_perception.encoders import (
+    TEXT_ENCODER,
+    default_device,
+    fast_dtype,
+    load_frozen,
+    load_tokenizer,
+    locate,
+)
 from lmm3dp_perception.finding.siglip_vision import load_siglip_vision
 
 _TOKENS = 64  # it was trained on texts padded to this length
@@ -56,9 +63,7 @@ class Siglip:
 
     @torch.no_grad()
     def _encode(self, texts: list[str]) -> Array:
-        from transformers import AutoTokenizer
-
-        tokens = AutoTokenizer.from_pretrained(self._folder)(
+        tokens = load_tokenizer(self._name)(
             texts, padding="max_length", max_length=_TOKENS, truncation=True, return_tensors="pt"
         )
         model = load_frozen(self._name, "SiglipTextModel").to(self._device, self._dtype)
