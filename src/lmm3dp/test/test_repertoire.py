@@ -110,6 +110,33 @@ def test_the_recipes_rewordings_and_the_suites_run():
     SHIPPED.require("put the milk in the sink", holding=True)
 
 
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("Slide the right drawer open, please.", "open the right drawer"),
+        ("switch the water off", "turn off the faucet"),
+        ("put the milk in the sink", "place it in the sink"),
+        ("grasp the bowl", "grasp the bowl"),
+        ("grasp the teddy bear", "grasp the teddy bear"),
+    ],
+)
+def test_a_wording_with_one_meaning_becomes_the_sentence_shown(said, shown):
+    assert SHIPPED.as_shown(said) == shown
+
+
+def test_a_synonym_that_the_network_never_saw_gives_the_same_keyframe():
+    settings = simulated_settings(SETTINGS, None, kitchen_folder("first"), None)
+    with closing(World(settings, Scenario(objects={"duck": "counter"}), 0)) as world:
+        field = FieldBuilder(SHIPPED_CHECKPOINT, settings).build(world.observe())
+    policy = Policy(SHIPPED_CHECKPOINT, settings.robot)
+    said, shown = (
+        policy.decide(words, field, 0)
+        for words in ("slide the right drawer open", "open the right drawer")
+    )
+    assert said.confidence == pytest.approx(shown.confidence)
+    assert said.keyframe.pose.distance_to(shown.keyframe.pose) < 1e-6
+
+
 @pytest.fixture
 def taught(home):
     checkpoint = Path(shutil.copytree(SHIPPED_CHECKPOINT, home / "taught"))

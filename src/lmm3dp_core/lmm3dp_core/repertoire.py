@@ -3,6 +3,7 @@
 import difflib
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -25,7 +26,7 @@ from lmm3dp_core.wordings import reword, scripted_sentence
 Rewordings = dict[str, list[str]]
 Key = tuple[str, ...]
 
-# A text encoder puts these next to the phrase, whatever the recipe was. Version 1 stored none.
+# These mean the phrase, whatever the recipe was. Version 1 stored none.
 _SYNONYMS = {
     "grasp": "pick up|pick|grab|grip|take|get|fetch|hold|lift|lift up",
     "place": "put|put down|set|set down|drop|lay|leave|move",
@@ -62,6 +63,11 @@ class Repertoire:
     sentences: tuple[str, ...] = ()
     meanings: Mapping[Key, str] = field(default_factory=dict)  # the sentence of each wording
     of_held_objects: frozenset[Key] = frozenset()  # these name the object in place of "it"
+    sole_meanings: Mapping[Key, str] = field(default_factory=dict)  # of either, if it has but one
+
+    def as_shown(self, instruction: str) -> str:
+        """The sentence that it rewords: a network may not know a synonym that it never saw."""
+        return self.sole_meanings.get(_key(instruction), instruction)
 
     def means(self, instruction: str, sentence: str) -> bool:
         key = _key(instruction)
@@ -129,19 +135,30 @@ def _load(checkpoint: Path, _changed: int) -> Repertoire:
 
 def _of(sentences: tuple[str, ...], recipe: Rewordings, described: Rewordings) -> Repertoire:
     synonyms = {phrase: others.split("|") for phrase, others in _SYNONYMS.items()}
-    meanings = {
-        key: sentence
+    reworded = [
+        (key, sentence)
         for sentence in sentences
         for key in _keys([sentence], recipe) | _keys(reword(sentence, described), synonyms)
-    }
+    ]
     objects = [each.removeprefix("grasp ") for each in sentences if each.startswith("grasp ")]
-    placing = [each for each in sentences if each.startswith("place it ")]
-    named = [each.replace(" it ", f" {name} ", 1) for each in placing for name in objects]
+    of_placing = {phrase: synonyms[phrase] for phrase in ("place", "in the", "on the")}
+    named = [
+        (key, sentence)
+        for sentence in sentences
+        if sentence.startswith("place it ")
+        for key in _keys([sentence.replace(" it ", f" {name} ", 1) for name in objects], of_placing)
+    ]
     return Repertoire(
-        sentences,
-        meanings,
-        _keys(named, {phrase: synonyms[phrase] for phrase in ("place", "in the", "on the")}),
+        sentences, dict(reworded), frozenset(dict(named)), _sole_meanings([*reworded, *named])
     )
+
+
+def _sole_meanings(pairs: Iterable[tuple[Key, str]]) -> dict[Key, str]:
+    """What "the bowl" means is left to the network, which sees the bowl that is there."""
+    meanings = defaultdict[Key, set[str]](set)
+    for key, sentence in pairs:
+        meanings[key].add(sentence)
+    return {key: sentences.pop() for key, sentences in meanings.items() if len(sentences) == 1}
 
 
 def _keys(sentences: Iterable[str], rewordings: Rewordings) -> frozenset[Key]:

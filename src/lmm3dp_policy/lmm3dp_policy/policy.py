@@ -69,7 +69,7 @@ class Policy:
 
     def prepare(self, instruction: str) -> None:
         """Encodes the words now, so that the first keyframe does not wait for that."""
-        self._text.encode(instruction)
+        self._text.encode(self._repertoire.as_shown(instruction))
 
     @torch.no_grad()
     def decide(
@@ -82,7 +82,7 @@ class Policy:
                 f"The features come from checkpoint {field.checkpoint} and the policy is "
                 f"{self._digest}; give the feature node and the policy server the same one.",
             )
-        text = self._text.encode(instruction)
+        text = self._text.encode(self._repertoire.as_shown(instruction))
         if len(text) > SHORT_TOKENS and not self._config.long_sentences:
             raise too_long(SHORT_TOKENS)
         if step == 0:
