@@ -99,7 +99,7 @@ def test_an_export_comes_back_as_it_was(lmm3dp, shown, option):
 def test_version_1_is_exported_as_keyframes_and_nothing_is_overwritten(lmm3dp):
     assert "has no video" in lmm3dp(f"export {HERE / 'pick_v1'} --out set")
     assert json.loads(Path("set/meta/info.json").read_text())["total_frames"] == 3
-    assert "set is in use" in lmm3dp(f"export {HERE / 'pick_v1'} --out set", 1)
+    assert "set is not empty" in lmm3dp(f"export {HERE / 'pick_v1'} --out set", 1)
     assert "holds no demonstration" in lmm3dp("export wipe --out other", 1)
 
 
@@ -169,7 +169,7 @@ def replaced(old, new):
     [
         ("meta/info.json", replaced(b"v3.0", b"v3.1"), "format v3.1 needs a newer lmm3dp"),
         ("meta/info.json", replaced(b"v3.0", b"v2.1"), "convert_dataset_v21_to_v30"),
-        ("meta/info.json", lambda data: data[:99], "Invalid JSON"),
+        ("meta/info.json", lambda data: data[:99], "meta/info.json is damaged (Invalid JSON"),
         ("meta/info.json", replaced(b'"data/', b'"../data/'), "is not in it"),
         ("meta/info.json", replaced(b":03d", b":9999999999d"), "no pattern of paths"),
         ("meta/info.json", replaced(b'episodes": 2', b'episodes": 3'), "lists 2 of its 3"),

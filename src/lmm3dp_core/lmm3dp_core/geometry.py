@@ -7,12 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
+from lmm3dp_core.errors import ErrorCode, Lmm3dpError
+
 Array = NDArray[Any]
 
 # The hand points down, and its fingers close along the base's y axis.
 HAND_DOWN = Rotation.from_euler("x", np.pi)
 # A parallel gripper grasps the same after this turn about its approach axis.
 HALF_TURN = Rotation.from_euler("z", np.pi)
+
+
+class NoPose(Lmm3dpError, ValueError):
+    """A ValueError too, so that a file's reader names the file."""
+
+
+def _no_pose(error: Exception, wanted: str) -> NoPose:
+    return NoPose(ErrorCode.BAD_CONFIGURATION, f"That is no pose ({error}); give {wanted}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +34,19 @@ class Pose:
 
     @classmethod
     def from_xyzw(cls, position: ArrayLike, quaternion: ArrayLike = (0, 0, 0, 1)) -> "Pose":
-        return cls(np.array(position, float), Rotation.from_quat(np.array(quaternion, float)))
+        try:
+            xyz, xyzw = np.array(position, float).reshape(3), np.array(quaternion, float).reshape(4)
+            return cls(xyz, Rotation.from_quat(xyzw))
+        except (TypeError, ValueError) as error:
+            raise _no_pose(error, "x, y, z and a quaternion") from error
 
     @classmethod
     def from_matrix(cls, matrix: Array) -> "Pose":
-        return cls(np.array(matrix[:3, 3], float), Rotation.from_matrix(matrix[:3, :3]))
+        try:
+            rows = np.array(matrix, float)
+            return cls(rows[:3, 3].reshape(3), Rotation.from_matrix(rows[:3, :3]))
+        except (TypeError, ValueError, IndexError) as error:
+            raise _no_pose(error, "a (4, 4) matrix") from error
 
     @property
     def xyzw(self) -> Array:

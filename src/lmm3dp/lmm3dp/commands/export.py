@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         record = command("record", "SKILL" if "/" in args.skill else root.name)
         raise bad_argument(f"{root} holds no demonstration. Make some with {record}.")
     if args.out.exists() and (args.out.is_file() or any(args.out.iterdir())):
-        raise bad_argument(f"{args.out} is in use. Give --out a new folder.")
+        raise bad_argument(f"{args.out} is not empty. Give --out a new folder.")
     cameras = list(camera_grids(folders))
     unfilmed = [each for each in folders if set(cameras) - set(load_outline(each).filmed)]
     if unfilmed and not args.keyframes:

@@ -141,7 +141,7 @@ def _sources(path: Path) -> Iterator[Path]:
     yield from files
     if not (folders or files):
         problem = (
-            "holds no ROS bag, RLBench episode, LeRobot data set or HDF5 file"
+            f"holds no ROS bag, RLBench episode, LeRobot data set ({INFO_FILE}) or HDF5 file"
             if path.exists()
             else "does not exist"
         )

@@ -174,10 +174,10 @@ def _exported_keyframes(episode: Episode, whole: bool) -> list[Found]:
 def _naming(what: str) -> Iterator[None]:
     try:
         yield
-    except Lmm3dpError:
-        raise
     except ValueError as error:
         raise Lmm3dpError(ErrorCode.BAD_FILE, f"Cannot use {what}: {cause_of(error)}.") from error
+    except Lmm3dpError:
+        raise
     except Exception as error:  # its tables and images may hold anything, in any shape
         cause = f"{type(error).__name__}: {cause_of(error)}"
         problem = f"Cannot use {what}: it is damaged ({cause}). Copy it again."

@@ -55,7 +55,11 @@ class DataSet:
 
     def __init__(self, root: Path) -> None:
         self.root, self._info = root, (root / names.INFO_FILE).read_text("utf-8-sig")
-        self._version = _Version.model_validate_json(self._info).codebase_version
+        try:
+            self._version = _Version.model_validate_json(self._info).codebase_version
+        except ValueError as error:
+            problem = f"{names.INFO_FILE} is damaged ({cause_of(error)}). Copy it again"
+            raise ValueError(problem) from error
         self._release = tuple(map(int, self._version.lstrip("v").split(".")))
         if self._release > names.VERSION:
             raise ValueError(f"its format {self._version} needs a newer lmm3dp")

@@ -239,7 +239,7 @@ class Agenda:
                 raise SkillMissing(
                     Proposal(
                         name=kitchen.skill_for(fact.subject),
-                        purpose=f"It makes sure that {kitchen.describe(fact)}.",
+                        purpose=f"It would make sure that {kitchen.describe(fact)}.",
                         instruction=self._task.instruction,
                     )
                 )
